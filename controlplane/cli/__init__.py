@@ -1,0 +1,1 @@
+"""The `modelward` command. One module for each subcommand."""

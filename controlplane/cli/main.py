@@ -1,0 +1,37 @@
+"""Picks the subcommand, and turns errors into messages and exit codes."""
+
+import argparse
+import importlib
+import sys
+from collections.abc import Sequence
+
+from controlplane.domain.errors import InvalidInput, ModelwardError
+
+# Each name is a module of this package with `add_arguments(parser)` and `run(arguments) -> int`.
+# Only the chosen one is imported, so that the offline commands never load Django.
+COMMANDS = {
+    "demo": "Run everything, with local sandbox clusters.",
+    "serve": "Run the embedded product, for your own clusters.",
+    "render": "Print the Kubernetes objects of a document, offline.",
+    "schema": "Print the document's JSON Schema, for editors.",
+}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if argv is None else argv)
+    parser = argparse.ArgumentParser(prog="modelward", description="A control plane for model servers on Kubernetes.")
+    subparsers = parser.add_subparsers(metavar="COMMAND", required=True)
+    for name, summary in COMMANDS.items():
+        subparser = subparsers.add_parser(name, help=summary, description=summary)
+        if words[:1] == [name]:
+            command = importlib.import_module(f"controlplane.cli.{name}")
+            command.add_arguments(subparser)
+            subparser.set_defaults(run=command.run)
+    arguments = parser.parse_args(words)
+    try:
+        return int(arguments.run(arguments))
+    except ModelwardError as error:
+        print(f"modelward: {error.detail}", file=sys.stderr)
+        return 2 if isinstance(error, InvalidInput) else 1
+    except KeyboardInterrupt:
+        return 130
