@@ -1,0 +1,1 @@
+"""People, robots, teams, roles and tokens."""

@@ -1,0 +1,1 @@
+"""The REST API. One module of `routes` for each resource."""

@@ -1,0 +1,26 @@
+"""What the OpenAPI schema says beyond the views' own declarations."""
+
+from typing import Any
+
+from drf_spectacular.extensions import OpenApiAuthenticationExtension
+from drf_spectacular.openapi import AutoSchema
+from drf_spectacular.utils import Direction, OpenApiResponse
+
+from apps.api.errors import ErrorSerializer
+
+
+class BearerScheme(OpenApiAuthenticationExtension):  # type: ignore[no-untyped-call]
+    target_class = "apps.api.authentication.BearerAuthentication"
+    name = "bearer"
+
+    def get_security_definition(self, auto_schema: AutoSchema) -> dict[str, str]:
+        return {"type": "http", "scheme": "bearer"}
+
+
+class Schema(AutoSchema):
+    def _get_response_bodies(self, direction: Direction = "response") -> Any:
+        refusal = OpenApiResponse(ErrorSerializer, "The request was refused.")
+        return {
+            "4XX": self._get_response_for_code(refusal, "4XX"),  # type: ignore[no-untyped-call]
+            **super()._get_response_bodies(direction),
+        }

@@ -1,0 +1,1 @@
+"""Plans, gates and approvals: the one way to alter a service."""

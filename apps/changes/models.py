@@ -1,0 +1,210 @@
+"""A change, its items, and the gates and approvals between them and the clusters."""
+
+from django.db import models
+
+from apps.accounts.models import Team, User
+from apps.clusters.models import Environment, Namespace
+from apps.configs.models import PresetVersion, Rendering, Revision, Service
+
+
+class State(models.TextChoices):
+    PENDING = "pending"
+    APPROVED = "approved"
+    APPLYING = "applying"
+    APPLIED = "applied"
+    FAILED = "failed"
+    REJECTED = "rejected"
+    WITHDRAWN = "withdrawn"
+    SUPERSEDED = "superseded"
+    ABORTED = "aborted"
+
+
+UNRELEASED = (State.PENDING, State.APPROVED)
+OPEN = (*UNRELEASED, State.APPLYING)
+
+
+class Outcome(models.TextChoices):
+    HEALTHY = "healthy"
+    INCONCLUSIVE = "inconclusive"
+    UNHEALTHY = "unhealthy"
+    ROLLED_BACK = "rolled_back"
+
+
+class Action(models.TextChoices):
+    CREATE = "create"
+    UPDATE = "update"
+    DELETE = "delete"
+    NONE = "none"
+
+
+class Change(models.Model):
+    """A request to alter services. Its state and outcome are derived from its items', and stored for lists."""
+
+    title = models.CharField(max_length=200)
+    author = models.ForeignKey(User, on_delete=models.PROTECT, related_name="+")
+    authors = models.ManyToManyField(User, related_name="+", help_text="All who wrote or edited it: none may approve.")
+    source_url = models.CharField(max_length=2000, blank=True)
+    request = models.JSONField(help_text="What was asked for, so that it can be planned again.")
+    digest = models.CharField(max_length=64, db_index=True)
+    state = models.CharField(max_length=20, choices=State, default=State.PENDING, db_index=True)
+    outcome = models.CharField(max_length=20, choices=Outcome, blank=True)
+    not_before = models.DateTimeField(null=True)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["-id"]
+
+    def __str__(self) -> str:
+        return f"change {self.pk}"
+
+    def get_absolute_url(self) -> str:
+        return f"/changes/{self.pk}/"
+
+
+class Gate(models.Model):
+    """The items of a change that share a team and an environment. Gates open independently."""
+
+    change = models.ForeignKey(Change, on_delete=models.CASCADE, related_name="gates")
+    team = models.ForeignKey(Team, on_delete=models.PROTECT, related_name="+")
+    environment = models.ForeignKey(Environment, on_delete=models.PROTECT, related_name="+")
+    # The environment's rules, as they stood when the gate was last checked.
+    approvals_required = models.PositiveSmallIntegerField()
+    second_team = models.ForeignKey(Team, on_delete=models.PROTECT, null=True, related_name="+")
+    opened_at = models.DateTimeField(null=True)
+
+    emergency_by = models.ForeignKey(User, on_delete=models.PROTECT, null=True, related_name="+")
+    emergency_reason = models.TextField(blank=True)
+    emergency_reviewed_by = models.ForeignKey(User, on_delete=models.PROTECT, null=True, related_name="+")
+
+    class Meta:
+        ordering = ["id"]
+        constraints = [models.UniqueConstraint(fields=["change", "team", "environment"], name="one_gate_for_a_pair")]
+
+    def __str__(self) -> str:
+        return f"{self.team} in {self.environment}"
+
+
+class Approval(models.Model):
+    """One person's consent to one digest at one gate."""
+
+    gate = models.ForeignKey(Gate, on_delete=models.CASCADE, related_name="approvals")
+    user = models.ForeignKey(User, on_delete=models.PROTECT, related_name="+")
+    digest = models.CharField(max_length=64)
+    at = models.DateTimeField()
+
+    class Meta:
+        ordering = ["at", "id"]
+        constraints = [models.UniqueConstraint(fields=["gate", "user"], name="one_approval_each")]
+
+    def __str__(self) -> str:
+        return f"{self.user} at {self.gate}"
+
+
+class Item(models.Model):
+    """What a change does to one service."""
+
+    change = models.ForeignKey(Change, on_delete=models.CASCADE, related_name="items")
+    gate = models.ForeignKey(Gate, on_delete=models.CASCADE, null=True, related_name="items")
+    namespace = models.ForeignKey(Namespace, on_delete=models.PROTECT, related_name="+")
+    name = models.CharField(max_length=63)
+    service = models.ForeignKey(Service, on_delete=models.PROTECT, null=True, related_name="items")
+
+    action = models.CharField(max_length=10, choices=Action)
+    keep_objects = models.BooleanField(default=False)
+    base_generation = models.PositiveIntegerField()
+    base_revision = models.ForeignKey(Revision, on_delete=models.PROTECT, null=True, related_name="+")
+    rendering = models.ForeignKey(Rendering, on_delete=models.PROTECT, null=True, related_name="+")
+    recreates = models.JSONField(default=list)
+    digest = models.CharField(max_length=64, db_index=True)
+
+    diff = models.TextField(blank=True)
+    document_diff = models.TextField(blank=True)
+    summary = models.JSONField(default=list)
+    warnings = models.JSONField(default=list)
+    dry_run = models.CharField(max_length=10, choices=[("passed", "passed"), ("skipped", "skipped")])
+
+    state = models.CharField(max_length=20, choices=State, db_index=True)
+    error = models.TextField(blank=True)
+    waiting_for = models.TextField(blank=True)
+    # Set on release.
+    generation = models.PositiveIntegerField(null=True)
+    revision = models.ForeignKey(Revision, on_delete=models.PROTECT, null=True, related_name="items")
+    outcome = models.CharField(max_length=20, choices=Outcome, blank=True)
+    awaits_outcome = models.BooleanField(default=False, db_index=True)
+
+    class Meta:
+        ordering = ["id"]
+        indexes = [models.Index(fields=["namespace", "name"])]
+        constraints = [models.UniqueConstraint(fields=["change", "namespace", "name"], name="one_item_for_a_service")]
+
+    def __str__(self) -> str:
+        return f"{self.namespace}/{self.name}"
+
+
+class PresetEdit(models.Model):
+    """A new version of a preset, which becomes the current one when every gate of its change has opened."""
+
+    change = models.ForeignKey(Change, on_delete=models.CASCADE, related_name="preset_edits")
+    version = models.ForeignKey(PresetVersion, on_delete=models.PROTECT, related_name="+")
+    base = models.ForeignKey(PresetVersion, on_delete=models.PROTECT, null=True, related_name="+")
+    digest = models.CharField(max_length=64, db_index=True)
+    diff = models.TextField()
+    published = models.BooleanField(default=False)
+
+    class Meta:
+        ordering = ["id"]
+
+    def __str__(self) -> str:
+        return str(self.version)
+
+
+class Comment(models.Model):
+    """A remark on a change, for all who can see it."""
+
+    change = models.ForeignKey(Change, on_delete=models.CASCADE, related_name="comments")
+    user = models.ForeignKey(User, on_delete=models.PROTECT, related_name="+")
+    text = models.TextField()
+    at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["id"]
+
+    def __str__(self) -> str:
+        return f"{self.user} on {self.change}"
+
+
+class IdempotencyKey(models.Model):
+    """Remembers which change a request made, so that sending it again makes no other."""
+
+    user = models.ForeignKey(User, on_delete=models.CASCADE, related_name="+")
+    key = models.CharField(max_length=200)
+    request_digest = models.CharField(max_length=64)
+    change = models.ForeignKey(Change, on_delete=models.CASCADE, null=True, related_name="+")
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["user", "key"], name="one_use_of_a_key")]
+
+    def __str__(self) -> str:
+        return self.key
+
+
+class PlanJob(models.Model):
+    """A request that is planned in the background, for a caller who would rather poll than wait."""
+
+    class Progress(models.TextChoices):
+        PLANNING = "planning"
+        DONE = "done"
+        FAILED = "failed"
+
+    user = models.ForeignKey(User, on_delete=models.CASCADE, related_name="+")
+    request = models.JSONField()
+    dry_run = models.BooleanField()
+    state = models.CharField(max_length=20, choices=Progress, default=Progress.PLANNING)
+    due_at = models.DateTimeField(null=True, db_index=True)
+    change = models.ForeignKey(Change, on_delete=models.CASCADE, null=True, related_name="+")
+    result = models.JSONField(null=True, help_text="The plan of a dry run, or the error.")
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    def __str__(self) -> str:
+        return f"plan {self.pk}"

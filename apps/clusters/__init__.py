@@ -1,0 +1,1 @@
+"""Clusters, environments and the namespaces granted to teams."""

@@ -1,0 +1,1 @@
+"""Services, their revisions, presets, and the status row that lists read."""

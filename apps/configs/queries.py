@@ -1,0 +1,47 @@
+"""Services and presets, as far as a user may see them."""
+
+from django.db.models import Q, QuerySet
+
+from apps.accounts.access import teams_of
+from apps.accounts.models import User
+from apps.configs.models import Preset, Revision, Service
+from controlplane.domain.errors import NotFound
+
+
+def visible_services(user: User) -> QuerySet[Service]:
+    return (
+        Service.objects.filter(namespace__team__in=teams_of(user), deleted_at=None)
+        .select_related("status", "applied_revision", "namespace__cluster", "namespace__team", "namespace__environment")
+        .order_by("name", "id")
+    )
+
+
+def get_service(user: User, service_id: int) -> Service:
+    service = visible_services(user).select_related("target_revision__rendering").filter(pk=service_id).first()
+    if service is None:
+        raise NotFound
+    return service
+
+
+def get_revision(service: Service, number: int) -> Revision:
+    revision = service.revisions.select_related("rendering", "author").filter(number=number).first()
+    if revision is None:
+        raise NotFound
+    return revision
+
+
+def visible_presets(user: User) -> QuerySet[Preset]:
+    presets = Preset.objects.filter(Q(team=None) | Q(team__in=teams_of(user)))
+    return presets.exclude(current=None).select_related("team", "current__author")
+
+
+def get_preset(user: User, preset_id: int) -> Preset:
+    preset = visible_presets(user).filter(pk=preset_id).first()
+    if preset is None:
+        raise NotFound
+    return preset
+
+
+def services_using(preset: Preset) -> QuerySet[Service]:
+    """Every team's: filter it before showing it."""
+    return Service.objects.filter(target_revision__rendering__preset_version__preset=preset, removal="")

@@ -1,0 +1,1 @@
+"""The HTML pages. One module of `pages` for each subject."""

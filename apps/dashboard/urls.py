@@ -1,0 +1,11 @@
+"""The pages."""
+
+from django.urls import include, path
+from django.views.generic import RedirectView
+
+_SUBJECTS = ["accounts", "audit", "notifications", "places", "changes", "services", "drift", "presets", "metrics"]
+
+urlpatterns = [
+    path("", RedirectView.as_view(url="/services/"), name="home"),
+    *(path("", include(f"apps.dashboard.pages.{subject}")) for subject in _SUBJECTS),
+]

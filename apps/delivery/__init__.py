@@ -1,0 +1,1 @@
+"""Applying target revisions to clusters, and pruning what they no longer hold."""

@@ -1,0 +1,1 @@
+"""Watching clusters for drift and health."""

@@ -1,0 +1,1 @@
+"""Panels from Prometheus."""

@@ -1,0 +1,1 @@
+"""Turning approved items into target revisions, and following what comes of them."""

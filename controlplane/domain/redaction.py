@@ -1,0 +1,72 @@
+"""Keeping sensitive values out of everything that Modelward stores or shows.
+
+A value counts as sensitive by the name beside it (`HF_TOKEN`, `--api-key`), or by a well-known shape.
+"""
+
+import re
+from typing import Any
+
+REDACTED = "[redacted]"
+
+_SENSITIVE_NAME = re.compile(
+    r"(?:^|_)(?:token|passw(?:or)?d|passphrase|secret|credentials?|authorization"
+    r"|(?:api|access|secret|private|license|account)_?keys?)$|^pgpassword$"
+)
+# Names that end like a credential's and hold none.
+_HARMLESS_NAME = re.compile(
+    r"^(?:disable|enable|use|automount)_|(?:^|_)(?:bos|eos|pad|unk|stop|first|per|output|anonymous)_(?:token|credential)$"
+    r"|^google_application_credentials$|(?:^|_)(?:pull|tls|auth|credentials)_secret$"
+)
+_SHAPES = re.compile(
+    r"-----BEGIN [A-Z ]*PRIVATE KEY-----[^-]*(?:-----END [A-Z ]*PRIVATE KEY-----)?"
+    r"|\b(?:hf_[A-Za-z0-9]{20,}|sk-[A-Za-z0-9_-]{20,}|gh[pousr]_[A-Za-z0-9]{20,}|mw_[A-Za-z0-9_-]{40,}"
+    r"|AKIA[A-Z0-9]{16}|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]{8,})"
+    r"|(?<=[Bb]earer )[\w.~+/=-]{8,}"
+    r"|(?<=://)[^/\s:@]{1,200}:[^/\s@]{1,200}(?=@)"
+)
+_ASSIGNMENT = re.compile(r"""(?<![\w.-])([\w.-]{1,100})(["']?\s{0,3}[=:]\s{0,3}["']?)(?=[^\s"'&,{\[])""")
+_FLAG_THEN_VALUE = re.compile(r"""(?<![\w-])(--[\w-]{1,100})(["']?,? ?["']| )(?=[^\s"'-])""")
+# An environment variable as Go or JSON prints it.
+_ENV_PAIR = re.compile(r"""[Nn]ame"?: ?"([^"]{1,200})", ?"?[Vv]alue"?: ?"(?=[^"])""")
+_VALUE = re.compile(r"""[^\s"'&,]+""")
+_QUOTED_VALUE = re.compile(r'(?:[^"\\]|\\.)+')
+_REFERENCE = re.compile(r"\$\(\w+\)|\$\{?\w+\}?|true|false", re.I)
+
+
+def is_sensitive(name: str) -> bool:
+    words = re.sub(r"[^a-z0-9]+", "_", re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name).lower()).strip("_")
+    return bool(_SENSITIVE_NAME.search(words)) and not _HARMLESS_NAME.search(words)
+
+
+def redact_text(text: str) -> str:
+    text = _SHAPES.sub(REDACTED, text)
+    for before, value in ((_ENV_PAIR, _QUOTED_VALUE), (_ASSIGNMENT, _VALUE), (_FLAG_THEN_VALUE, _VALUE)):
+        text = _redact_after(before, value, text)
+    return text
+
+
+def redact(value: Any, name: str = "") -> Any:
+    """A copy of a JSON value without its sensitive parts. `name` is what the value is called, if known."""
+    if isinstance(value, dict):
+        label = value.get("name")
+        names = {"value": label} if isinstance(label, str) else {}
+        return {key: redact(inner, names.get(key, key)) for key, inner in value.items()}
+    if isinstance(value, list):
+        flags = [each if isinstance(each, str) and re.fullmatch(r"--[\w-]+", each) else "" for each in value]
+        names_before = ("" if own else flag for flag, own in zip(["", *flags], flags, strict=False))
+        return [redact(inner, flag) for inner, flag in zip(value, names_before, strict=True)]
+    if not isinstance(value, str):
+        return value
+    return REDACTED if is_sensitive(name) and value and not _REFERENCE.fullmatch(value) else redact_text(value)
+
+
+def _redact_after(before: re.Pattern[str], value: re.Pattern[str], text: str) -> str:
+    pieces, position = [], 0
+    for match in before.finditer(text):
+        secret = value.match(text, match.end())
+        if match.start() < position or not secret or not is_sensitive(match[1]):
+            continue
+        if secret[0] != REDACTED and not _REFERENCE.fullmatch(secret[0]):
+            pieces += [text[position : secret.start()], REDACTED]
+            position = secret.end()
+    return "".join([*pieces, text[position:]])

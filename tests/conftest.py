@@ -1,0 +1,15 @@
+import pytest
+
+pytest_plugins = ["tests.support.sandbox", "tests.support.cast", "tests.support.browser"]
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        fixtures = set(item.fixturenames)
+        if fixtures & {"db", "transactional_db"} or item.get_closest_marker("django_db"):
+            item.add_marker(pytest.mark.database)
+        if fixtures & {"sandbox", "demo"}:
+            item.add_marker(pytest.mark.cluster)
+        if "browser" in fixtures:
+            item.add_marker(pytest.mark.browser)

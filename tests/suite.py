@@ -1,0 +1,56 @@
+"""`./run test`: every check, or the named parts, or pytest with the given arguments."""
+
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from controlplane.sandbox import Postgres
+
+USAGE = """\
+./run test                 everything
+./run test PART...         some of: lint types imports migrations sqlite postgres
+./run test quick           the tests that need no cluster or browser
+./run test ARGUMENTS...    pytest's own, such as: tests/changes -k approve"""
+
+
+def tool(*words, **environment):
+    environment = {**os.environ, "DJANGO_SETTINGS_MODULE": "tests.settings", **environment}
+    return subprocess.run([Path(sys.executable).parent / words[0], *words[1:]], env=environment).returncode == 0
+
+
+def on_postgres():
+    with tempfile.TemporaryDirectory(prefix="modelward-postgres-") as folder, Postgres(Path(folder)) as postgres:
+        return tool("pytest", "-q", "-m", "database and not browser", MODELWARD_TEST_DATABASE_URL=postgres.url)
+
+
+PARTS = {
+    "lint": lambda: all([tool("ruff", "check"), tool("ruff", "format", "--check")]),
+    "types": lambda: tool("mypy"),
+    "imports": lambda: tool("lint-imports"),
+    "migrations": lambda: tool("python", "manage.py", "makemigrations", "--check", "--dry-run"),
+    "sqlite": lambda: tool("pytest", "-q"),
+    "postgres": on_postgres,
+}
+
+
+def main(words):
+    if words in (["-h"], ["--help"]):
+        print(USAGE)
+        return 0
+    if words == ["quick"]:
+        words = ["-q", "-m", "not cluster and not browser"]
+    if not set(words) <= set(PARTS):
+        return 0 if tool("pytest", *words) else 1
+    failed = []
+    for name in words or PARTS:
+        print(f"== {name}", flush=True)
+        if not PARTS[name]():
+            failed.append(name)
+    print(f"Failed: {', '.join(failed)}" if failed else "All checks passed.")
+    return 1 if failed else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))
