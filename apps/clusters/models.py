@@ -6,6 +6,8 @@ from django.db import models
 
 from apps.accounts.models import Team, User
 from apps.accounts.sealing import SealedField
+from controlplane.domain.freezes import Schedule
+from controlplane.domain.pod_policy import PodPolicy
 from controlplane.domain.rendering import Place
 
 
@@ -48,6 +50,9 @@ class Environment(models.Model):
     def __str__(self) -> str:
         return self.name
 
+    def get_absolute_url(self) -> str:
+        return f"/environments/{self.name}/"
+
 
 class Cluster(models.Model):
     """A Kubernetes API server, and how to sign in to it. Its name never changes."""
@@ -86,6 +91,13 @@ class Cluster(models.Model):
     def __str__(self) -> str:
         return self.name
 
+    def get_absolute_url(self) -> str:
+        return f"/clusters/{self.name}/"
+
+    @property
+    def has_credentials(self) -> bool:
+        return self.login != Cluster.Login.STORED or bool(self.credentials)
+
 
 class Namespace(models.Model):
     """One namespace of one cluster, granted to one team, in one environment."""
@@ -103,6 +115,13 @@ class Namespace(models.Model):
 
     def __str__(self) -> str:
         return f"{self.cluster}/{self.name}"
+
+    def get_absolute_url(self) -> str:
+        return f"{self.cluster.get_absolute_url()}namespaces/{self.name}/"
+
+    @property
+    def policy(self) -> PodPolicy:
+        return PodPolicy.model_validate(self.pod_policy)
 
     @property
     def place(self) -> Place:
@@ -133,3 +152,7 @@ class Freeze(models.Model):
 
     def __str__(self) -> str:
         return f"{self.environment}: {self.reason}"
+
+    @property
+    def schedule(self) -> Schedule:
+        return Schedule(self.time_zone, self.starts_at, self.ends_at, self.weekdays, self.start_time, self.end_time)

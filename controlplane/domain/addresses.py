@@ -36,3 +36,14 @@ def url_problem(url: str, schemes: Sequence[str] = ("http", "https")) -> str | N
     except ValueError:
         return None
     return f"{reason}." if reason else None
+
+
+def same_server(first: str, second: str) -> bool:
+    """Whether two https URLs differ in spelling alone. The path counts: a proxy may serve many clusters."""
+
+    def key(url: str) -> tuple[str, int, str]:
+        parts = urlsplit(url)
+        host = (parts.hostname or "").rstrip(".")
+        return "127.0.0.1" if host == "localhost" else host, parts.port or 443, parts.path.rstrip("/")
+
+    return key(first) == key(second)

@@ -1,0 +1,107 @@
+"""Environments and their freezes."""
+
+from dataclasses import asdict
+from typing import TypedDict, Unpack
+
+from django.db.models import ProtectedError
+from django.utils import timezone
+
+from apps.accounts.access import require_admin
+from apps.accounts.models import Team, User
+from apps.audit.actions import record
+from apps.clusters.actions.rows import plain, require_name, require_valid, save_changes, writing
+from apps.clusters.models import Environment, Freeze
+from controlplane.domain.errors import Conflict, InvalidInput
+from controlplane.domain.freezes import Schedule
+
+# The least and the most of each number.
+LIMITS = {"approvals_required": (0, 20), "approval_expiry_hours": (1, 8760), "second_team_above_gpus": (0, 1_000_000)}
+
+
+class EnvironmentSettings(TypedDict, total=False):
+    approvals_required: int
+    approval_expiry_hours: int | None
+    second_team: Team | None
+    second_team_above_gpus: int | None
+    emergency_role: str
+
+
+def create_environment(*, actor: User, name: str, **settings: Unpack[EnvironmentSettings]) -> Environment:
+    require_admin(actor)
+    require_name(name)
+    environment = Environment(name=name, **settings)
+    _require_sound_rules(environment)
+    require_valid(environment)
+    with writing():
+        if Environment.objects.filter(name=name).exists():
+            raise Conflict(f"There is already an environment called {name}. Choose another name.")
+        environment.save()
+        rules = {key: plain(getattr(environment, key)) for key in EnvironmentSettings.__annotations__}
+        record(actor, "environment.created", environment, **rules)
+    return environment
+
+
+def update_environment(
+    *, actor: User, environment: Environment, **settings: Unpack[EnvironmentSettings]
+) -> Environment:
+    require_admin(actor)
+    if "second_team" in settings and settings["second_team"] is None:
+        settings.setdefault("second_team_above_gpus", None)
+    with writing(environment):
+        if changes := save_changes(environment, settings):
+            _require_sound_rules(environment)
+            record(actor, "environment.updated", environment, **changes)
+    return environment
+
+
+def remove_environment(*, actor: User, environment: Environment) -> None:
+    require_admin(actor)
+    with writing(environment):
+        if count := environment.namespaces.count():
+            raise Conflict(
+                f"Environment {environment} still has namespaces ({count}). Move or revoke them first.", code="in_use"
+            )
+        try:
+            environment.delete()
+        except ProtectedError:
+            raise Conflict(
+                f"Changes were reviewed in environment {environment}, and their history needs it. "
+                "With no namespaces it has no effect, so leave it in place.",
+                code="in_use",
+            ) from None
+        record(actor, "environment.removed", environment)
+
+
+def add_freeze(*, actor: User, environment: Environment, reason: str, schedule: Schedule) -> Freeze:
+    require_admin(actor)
+    schedule = schedule.checked()
+    if schedule.span_from(timezone.now()) is None:
+        raise InvalidInput.at("ends_at", "This freeze is already over. Check the date and the time zone.")
+    with writing(environment):
+        freeze = Freeze(environment=environment, reason=reason, created_by=actor, **asdict(schedule))
+        freeze.weekdays = list(schedule.weekdays)
+        require_valid(freeze)
+        freeze.save()
+        _record_freeze(actor, "freeze.added", freeze)
+    return freeze
+
+
+def remove_freeze(*, actor: User, freeze: Freeze) -> None:
+    require_admin(actor)
+    with writing(freeze):
+        _record_freeze(actor, "freeze.removed", freeze)
+        freeze.delete()
+
+
+def _record_freeze(actor: User, action: str, freeze: Freeze) -> None:
+    schedule = {key: plain(value) for key, value in asdict(freeze.schedule).items() if value}
+    record(actor, action, freeze.environment, reason=freeze.reason, **schedule)
+
+
+def _require_sound_rules(environment: Environment) -> None:
+    for name, (least, most) in LIMITS.items():
+        value = getattr(environment, name)
+        if value is not None and not least <= value <= most:
+            raise InvalidInput.at(name, f"Give a number from {least} to {most}.")
+    if environment.second_team_above_gpus is not None and environment.second_team is None:
+        raise InvalidInput.at("second_team", "Choose the team that is asked when GPUs grow past the number.")

@@ -1,0 +1,58 @@
+"""The steps that every write to a place shares: take the lock, check the row, save only what changed."""
+
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+from django.core.exceptions import ObjectDoesNotExist, ValidationError
+from django.db import transaction
+from django.db.models import Model
+
+from apps.clusters.models import Installation
+from controlplane.domain.errors import InvalidInput, NotFound, Problem
+
+
+@contextmanager
+def writing(*rows: Model) -> Iterator[None]:
+    """A transaction in which `rows` are fresh. These writes are rare and their rules span rows, so they take turns."""
+    with transaction.atomic():
+        Installation.objects.select_for_update().get_or_create(pk=1)
+        for row in rows:
+            try:
+                # The row's own lock makes a service that is being added to it finish first.
+                row.refresh_from_db(from_queryset=type(row)._default_manager.select_for_update())
+            except ObjectDoesNotExist:
+                raise NotFound from None
+        yield
+
+
+def require_name(name: str, field: str = "name") -> None:
+    if not re.fullmatch(r"[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?", name):
+        raise InvalidInput.at(
+            field, "Use up to 63 lower-case letters, digits and hyphens, with no hyphen at either end."
+        )
+
+
+def require_valid(row: Model) -> None:
+    try:
+        row.clean_fields()
+    except ValidationError as error:
+        found = error.message_dict.items()
+        raise InvalidInput.of(Problem(message, field) for field, messages in found for message in messages) from None
+
+
+def save_changes(row: Model, values: Mapping[str, Any]) -> dict[str, dict[str, Any]]:
+    """Writes only the columns that differ, since workers own others. Returns their old and new values."""
+    changed = {name: value for name, value in values.items() if getattr(row, name) != value}
+    changes = {name: {"from": plain(getattr(row, name)), "to": plain(value)} for name, value in changed.items()}
+    for name, value in changed.items():
+        setattr(row, name, value)
+    require_valid(row)
+    row.save(update_fields=list(changed))
+    return changes
+
+
+def plain(value: object) -> object:
+    """As the audit trail holds it."""
+    return value if value is None or isinstance(value, int | list | dict) else str(value)

@@ -1,0 +1,74 @@
+"""Places, as far as a user may see them: an admin sees all, others only where their teams hold a namespace."""
+
+from datetime import datetime
+from typing import TypeVar
+
+from django.db.models import Model, Prefetch, Q, QuerySet
+
+from apps.accounts.access import teams_of
+from apps.accounts.models import User
+from apps.clusters.models import Cluster, Environment, Freeze, Namespace
+from controlplane.domain.errors import NotFound
+from controlplane.domain.freezes import holding
+
+_Row = TypeVar("_Row", bound=Model)
+
+
+def visible_namespaces(user: User) -> QuerySet[Namespace]:
+    namespaces = Namespace.objects.filter(team__in=teams_of(user))
+    return namespaces.select_related("cluster", "team", "environment").order_by("cluster__name", "name")
+
+
+def visible_clusters(user: User) -> QuerySet[Cluster]:
+    if user.is_superuser:
+        return Cluster.objects.all()
+    return Cluster.objects.filter(pk__in=visible_namespaces(user).values("cluster"))
+
+
+def visible_environments(user: User) -> QuerySet[Environment]:
+    """A second team sees the environments in which it approves."""
+    environments = Environment.objects.select_related("second_team").prefetch_related("freezes")
+    if user.is_superuser:
+        return environments
+    return environments.filter(
+        Q(pk__in=visible_namespaces(user).values("environment")) | Q(second_team__in=teams_of(user))
+    )
+
+
+def with_visible_namespaces(user: User, rows: QuerySet[_Row]) -> QuerySet[_Row]:
+    """Gives each cluster or environment the list `visible_namespaces`."""
+    return rows.prefetch_related(Prefetch("namespaces", visible_namespaces(user), to_attr="visible_namespaces"))
+
+
+def get_cluster(user: User, name: str) -> Cluster:
+    return _named(visible_clusters(user), name)
+
+
+def get_namespace(user: User, cluster: str, name: str) -> Namespace:
+    return _named(visible_namespaces(user).filter(cluster=get_cluster(user, cluster)), name)
+
+
+def get_environment(user: User, name: str) -> Environment:
+    return _named(visible_environments(user), name)
+
+
+def get_freeze(user: User, environment: str, freeze_id: int) -> Freeze:
+    freeze = get_environment(user, environment).freezes.filter(pk=freeze_id).first()
+    if freeze is None:
+        raise NotFound
+    return freeze
+
+
+def frozen_until(environment: Environment, now: datetime) -> tuple[Freeze, datetime] | None:
+    """A freeze that holds at `now`, and the first moment at which none does."""
+    freezes = list(environment.freezes.all())
+    found = holding([freeze.schedule for freeze in freezes], now)
+    return (freezes[found[0]], found[1]) if found else None
+
+
+def _named(rows: QuerySet[_Row], name: str) -> _Row:
+    # PostgreSQL refuses to compare with text that holds a NUL.
+    row = rows.filter(name=name).first() if name.isprintable() else None
+    if row is None:
+        raise NotFound
+    return row

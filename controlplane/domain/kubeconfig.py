@@ -1,0 +1,158 @@
+"""Reading an uploaded kubeconfig as data.
+
+A kubeconfig can name programs to run and files to read, so an upload never reaches the Kubernetes library's loader.
+"""
+
+import codecs
+import json
+from dataclasses import dataclass
+from typing import Any
+
+from ruamel.yaml import YAML, YAMLError
+
+from controlplane.domain.cluster_login import Credentials, Endpoint
+from controlplane.domain.errors import InvalidInput, Problem
+from controlplane.domain.json_types import JsonObject
+
+MAX_SIZE = 512 * 1024
+
+_SHORTEN = "`kubectl config view --minify --flatten` prints one that holds all it needs."
+_COPIED = {
+    "cluster": {"server": "server", "certificate-authority-data": "ca", "tls-server-name": "tls_server_name"},
+    "user": {"token": "token", "client-certificate-data": "client_certificate", "client-key-data": "client_key"},
+}
+_IGNORED = ("extensions", "disable-compression")
+_USE_A_TOKEN = "Use the token of Modelward's service account"
+_NAMES_A_FILE = f"names a file, which Modelward does not read for an upload. {_SHORTEN}"
+_RUNS_A_PROGRAM = (
+    f"runs a program, which Modelward does not do for an upload. {_USE_A_TOKEN}, "
+    "or have the operator put this file in MODELWARD_KUBECONFIG_DIR."
+)
+_REFUSALS = {
+    "exec": _RUNS_A_PROGRAM,
+    "auth-provider": _RUNS_A_PROGRAM,
+    "certificate-authority": _NAMES_A_FILE,
+    "client-certificate": _NAMES_A_FILE,
+    "client-key": _NAMES_A_FILE,
+    "tokenFile": "names a file, which Modelward does not read for an upload. Put the token itself in `token`.",
+    "proxy-url": "would send the credentials through another host. Remove it: Modelward connects directly.",
+    "insecure-skip-tls-verify": "turns off the check of the server. Give certificate-authority-data instead.",
+    **dict.fromkeys(("username", "password"), f"is a login that Kubernetes no longer takes. {_USE_A_TOKEN}."),
+}
+
+
+@dataclass(frozen=True)
+class Kubeconfig:
+    """`field` is the input that errors point at."""
+
+    content: JsonObject
+    field: str = "kubeconfig"
+
+    @classmethod
+    def read(cls, source: str | bytes, field: str = "kubeconfig") -> "Kubeconfig":
+        if len(source) > MAX_SIZE:
+            raise InvalidInput.at(field, f"The kubeconfig is larger than {MAX_SIZE // 1024} KiB. {_SHORTEN}")
+        content = _parse(_decode(source).lstrip("\ufeff"), field)
+        if not isinstance(content, dict) or not cls(content).contexts:
+            raise InvalidInput.at(field, f"This is not a kubeconfig with a context. {_SHORTEN}")
+        return cls(content, field)
+
+    @property
+    def contexts(self) -> list[str]:
+        return list(self._entries("context"))
+
+    def choose(self, context: str = "") -> str:
+        """Of several contexts, one must be named: the current one is only where its owner last worked."""
+        names = self.contexts
+        if context in names or (not context and len(names) == 1):
+            return context or names[0]
+        cause = "has no such context" if context else "has several contexts"
+        raise InvalidInput.of(
+            [Problem(f"The kubeconfig {cause}. Choose one of: {', '.join(names)}.", "context")], code="choose_context"
+        )
+
+    def server(self, context: str) -> str:
+        return str(self._part("cluster", context)[1].get("server") or "")
+
+    def login(self, context: str = "") -> tuple[Endpoint, Credentials]:
+        """The few values that are safe to copy. Anything else that the context uses is refused by name."""
+        context = self.choose(context)
+        values: dict[str, dict[str, str]] = {"cluster": {}, "user": {}}
+        problems = []
+        for part, copied in _COPIED.items():
+            name, entry = self._part(part, context)
+            for key, value in entry.items():
+                if key in _IGNORED or value in (None, "", False, [], {}):
+                    continue
+                if fault := _fault(key, value, key in copied):
+                    problems.append(Problem(f"`{str(key)[:40]}` of {part} {name} {fault}", self.field))
+                else:
+                    values[part][copied[key]] = value
+        if not problems and not values["user"]:
+            problems.append(Problem(f"Context {context} has no credentials. {_USE_A_TOKEN}.", self.field))
+        if problems:
+            raise InvalidInput.of(problems)
+        try:
+            return Endpoint(**values["cluster"]).checked(), Credentials(**values["user"]).checked()
+        except InvalidInput as error:
+            keys = {ours: theirs for copied in _COPIED.values() for theirs, ours in copied.items()}
+            problem = error.problems[0]
+            raise InvalidInput.at(self.field, f"`{keys[str(problem.field)]}`: {problem.message}") from None
+
+    def _entries(self, part: str) -> dict[str, JsonObject]:
+        entries: dict[str, JsonObject] = {}
+        listed = self.content.get(f"{part}s")
+        for entry in listed if isinstance(listed, list) else []:
+            if isinstance(entry, dict) and (name := _name(entry.get("name"))):
+                if name in entries:
+                    raise InvalidInput.at(self.field, f"Two {part}s are called {name}. Remove or rename one.")
+                entries[name] = entry[part] if isinstance(entry.get(part), dict) else {}
+        return entries
+
+    def _part(self, part: str, context: str) -> tuple[str, JsonObject]:
+        name, entries = _name(self._entries("context")[context].get(part)), self._entries(part)
+        if name not in entries:
+            raise InvalidInput.at(self.field, f"The {part} of context {context} is not in the file. {_SHORTEN}")
+        return name, entries[name]
+
+
+def _name(value: object) -> str:
+    return str(value) if isinstance(value, str | int | float) and str(value).isprintable() else ""
+
+
+def _fault(key: str, value: object, copied: bool) -> str | None:
+    if not copied:
+        return _REFUSALS.get(key, f"is not supported in an upload. Remove it. {_USE_A_TOKEN} if the login needs it.")
+    if not isinstance(value, str):
+        return "must be text. Put it in quotes."
+    if value in ("REDACTED", "DATA+OMITTED"):
+        return f"was left out by kubectl. {_SHORTEN}"
+    return None
+
+
+def _decode(source: str | bytes) -> str:
+    """PowerShell redirects as UTF-16. Values are ASCII, so an odd byte can only be in a name or a comment."""
+    if isinstance(source, str):
+        return source
+    try:
+        return codecs.decode(source, json.detect_encoding(source))
+    except UnicodeDecodeError:
+        return source.decode("cp1252", errors="replace")
+
+
+def _parse(text: str, field: str) -> Any:
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError):
+        reader = YAML(typ="safe", pure=True)
+        reader.max_depth = 30
+    try:
+        documents = [document for document in reader.load_all(text) if document is not None]
+    except (YAMLError, ValueError, TypeError, LookupError, AssertionError, RecursionError) as error:
+        # The parser's own message quotes the line, which may hold a token.
+        mark = getattr(error, "problem_mark", None)
+        place = f" at line {mark.line + 1}" if mark else ""
+        raise InvalidInput.at(field, f"The kubeconfig is not valid YAML or JSON{place}. {_SHORTEN}") from None
+    if len(documents) > 1:
+        raise InvalidInput.at(field, f"The file holds several kubeconfigs. {_SHORTEN}")
+    return documents[0] if documents else None
