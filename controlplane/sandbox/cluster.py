@@ -104,11 +104,9 @@ class SandboxCluster:
             volume = _object("PersistentVolume", f"{MODEL_CLAIM}-{name}-{secrets.token_hex(3)}")
             source = {"hostPath": {"path": f"/{MODEL_CLAIM}"}, "claimRef": claim["metadata"]}
             self.admin.create(volume | {"spec": {**storage, **source, "capacity": size}})
-            # A claim that the controller sees before its volume waits 15 s for the next round.
-            self._wait_for_phase(volume, "Available")
             wanted = {"volumeName": volume["metadata"]["name"], "resources": {"requests": size}}
             self.admin.create(claim | {"spec": storage | wanted})
-        self._wait_for_phase(claim, "Bound")
+        self._processes[_CONTROLLERS].wait_until(lambda: self._is_bound(claim))
         self._wait_for_service_account(name)
 
     def service_account_token(self, namespace: str, name: str) -> str:
@@ -182,8 +180,12 @@ class SandboxCluster:
             lambda: self.admin.find(_object("ServiceAccount", "default", namespace))
         )
 
-    def _wait_for_phase(self, target: JsonObject, phase: str) -> None:
-        self._processes[_CONTROLLERS].wait_until(lambda: self.admin.get(target)["status"].get("phase") == phase)
+    def _is_bound(self, claim: JsonObject) -> bool:
+        if self.admin.get(claim)["status"].get("phase") == "Bound":
+            return True
+        # When the controller loses a race with its own cache, it tries again in 15 s, or when the claim changes.
+        self.admin.patch(claim, {"metadata": {"annotations": {"modelward.dev/sandbox-nudge": secrets.token_hex(4)}}})
+        return False
 
 
 def _object(kind: str, name: str, namespace: str | None = None) -> JsonObject:

@@ -53,7 +53,7 @@ class Inputs:
                     raise Missing(f'MountVolume.SetUp failed for volume "{volume["name"]}" : {missing}') from None
 
     def environment(self, container: JsonObject) -> dict[str, str]:
-        env = {}
+        env: dict[str, str] = {}
         for entry in container.get("envFrom", []):
             for kind in _SOURCES:
                 if source := entry.get(f"{kind}Ref"):

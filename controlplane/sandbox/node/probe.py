@@ -17,7 +17,9 @@ class Readiness:
         self._probe = container.get("readinessProbe", {})
         self._ip = ip
         # A gRPC probe only has its port tried. An exec probe is never run, and passes.
-        action = next((self._probe[kind] for kind in ("httpGet", "tcpSocket", "grpc") if kind in self._probe), {})
+        action: JsonObject = next(
+            (self._probe[kind] for kind in ("httpGet", "tcpSocket", "grpc") if kind in self._probe), {}
+        )
         named = {port.get("name"): port["containerPort"] for port in container.get("ports", [])}
         self._port = named.get(action["port"], action["port"]) if action else None
         self.reset()
