@@ -1,33 +1,37 @@
 """Django settings, all from the environment. docs/settings.md lists the variables."""
 
 import os
+import re
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
 import dj_database_url
 
+from controlplane import variables
 from controlplane.keys import stored_key
 from controlplane.locations import default_data_dir, shipped
+from controlplane.login_settings import *  # noqa: F403
 
-
-def _setting(name: str, default: str = "") -> str:
-    return os.environ.get(f"MODELWARD_{name}") or default
-
-
-def _words(name: str) -> list[str]:
-    return _setting(name).replace(",", " ").split()
-
-
-DATA_DIR = Path(_setting("DATA_DIR") or default_data_dir()).expanduser().resolve()
-DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
-
-SECRET_KEY = _setting("SECRET_KEY") or stored_key(DATA_DIR / "secret.key")
+DATA_DIR = Path(variables.text("DATA_DIR") or default_data_dir()).expanduser().resolve()
+# None when the keys come from the environment.
+ENCRYPTION_KEY_FILE = None if variables.words("ENCRYPTION_KEYS") else DATA_DIR / "encryption.key"
+try:
+    DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
+    SECRET_KEY = variables.text("SECRET_KEY") or stored_key(DATA_DIR / "secret.key")
+    _keys = stored_key(ENCRYPTION_KEY_FILE).split() if ENCRYPTION_KEY_FILE else variables.words("ENCRYPTION_KEYS")
+except OSError as error:
+    variables.stop("MODELWARD_DATA_DIR", f"{DATA_DIR} cannot be used ({error.strerror}). Name a folder of your own.")
+if len(SECRET_KEY) < 32:
+    variables.stop("MODELWARD_SECRET_KEY", "It is too short. Make one with: openssl rand -base64 48")
 # The first key encrypts; all of them decrypt.
-ENCRYPTION_KEYS = _words("ENCRYPTION_KEYS") or [stored_key(DATA_DIR / "encryption.key")]
+ENCRYPTION_KEYS = variables.checked_keys(_keys, str(ENCRYPTION_KEY_FILE or "MODELWARD_ENCRYPTION_KEYS"))
 
-PUBLIC_URL = _setting("URL", "http://127.0.0.1:8000").rstrip("/")
-ALLOWED_HOSTS = [urlsplit(PUBLIC_URL).hostname or "", "127.0.0.1", "localhost", "[::1]", *_words("ALLOWED_HOSTS")]
+PUBLIC_URL = variables.origin("URL", "http://127.0.0.1:8000")
+_host = re.sub(r":\d+$", "", urlsplit(PUBLIC_URL).netloc)
+ALLOWED_HOSTS = [_host, "127.0.0.1", "localhost", "[::1]", *variables.words("ALLOWED_HOSTS")]
+if any("/" in host for host in ALLOWED_HOSTS):
+    variables.stop("MODELWARD_ALLOWED_HOSTS", "Give host names, such as modelward.internal, not URLs.")
 CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
 SESSION_COOKIE_NAME = "modelward_session"
 CSRF_COOKIE_NAME = "modelward_csrf"
@@ -39,13 +43,34 @@ if PUBLIC_URL.startswith("https:"):
     SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 
 # Kubeconfig files in this folder are the operator's own, so they may run exec plugins.
-KUBECONFIG_DIR = _setting("KUBECONFIG_DIR")
+KUBECONFIG_DIR = variables.text("KUBECONFIG_DIR")
+if KUBECONFIG_DIR and not Path(KUBECONFIG_DIR).is_dir():
+    variables.stop("MODELWARD_KUBECONFIG_DIR", "There is no such folder. Make it, or unset the variable.")
 # When set, clusters, Prometheus servers and webhooks must be inside these networks.
-ALLOWED_NETWORKS = tuple(_words("ALLOWED_NETWORKS"))
+ALLOWED_NETWORKS = variables.networks("ALLOWED_NETWORKS")
+
+# With no host, nothing is sent by e-mail.
+EMAIL_HOST = variables.text("SMTP_HOST")
+if EMAIL_HOST:
+    if not re.fullmatch(r"[\w.-]+", EMAIL_HOST):
+        variables.stop("MODELWARD_SMTP_HOST", "Give a host name alone. The port goes into MODELWARD_SMTP_PORT.")
+    _ports = {"starttls": 587, "tls": 465, "none": 25}
+    _security = variables.choice("SMTP_SECURITY", "starttls", list(_ports))
+    EMAIL_USE_TLS, EMAIL_USE_SSL = _security == "starttls", _security == "tls"
+    EMAIL_PORT = variables.number("SMTP_PORT", _ports[_security], 1, 65535)
+    EMAIL_HOST_USER = variables.text("SMTP_USERNAME")
+    EMAIL_HOST_PASSWORD = variables.required("SMTP_PASSWORD", "SMTP_USERNAME") if EMAIL_HOST_USER else ""
+    DEFAULT_FROM_EMAIL = variables.required("SMTP_FROM", "SMTP_HOST")
+    if "@" not in DEFAULT_FROM_EMAIL or not DEFAULT_FROM_EMAIL.isprintable():
+        variables.stop("MODELWARD_SMTP_FROM", "Give an address, such as modelward@example.com.")
+EMAIL_TIMEOUT = 10
 
 DATABASES: dict[str, Any]
 if os.environ.get("DATABASE_URL"):
-    DATABASES = {"default": dj_database_url.config(conn_max_age=300, conn_health_checks=True)}
+    try:
+        DATABASES = {"default": dj_database_url.config(conn_max_age=300, conn_health_checks=True)}
+    except ValueError:
+        variables.stop("DATABASE_URL", "Write it like postgresql://USER:PASSWORD@HOST/NAME, percent-encoded.")
     if DATABASES["default"]["ENGINE"].endswith("postgresql"):
         DATABASES["default"].setdefault("OPTIONS", {}).setdefault("connect_timeout", 10)
 else:
@@ -61,6 +86,8 @@ if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 BROKER_URL = os.environ.get("REDIS_URL") or "memory://"
+if not BROKER_URL.startswith(("memory://", "redis://", "rediss://", "redis+socket://")):
+    variables.stop("REDIS_URL", "Write it like redis://:PASSWORD@HOST:6379/0.")
 
 INSTALLED_APPS = [
     "apps.dashboard",
@@ -80,6 +107,11 @@ INSTALLED_APPS = [
     "django.contrib.sessions",
     "django.contrib.messages",
     "django.contrib.staticfiles",
+    "allauth",
+    "allauth.account",
+    "allauth.socialaccount",
+    "allauth.socialaccount.providers.openid_connect",
+    "axes",
     "django_ace",
     "django_filters",
     "django_htmx",
@@ -102,6 +134,8 @@ MIDDLEWARE = [
     "apps.dashboard.middleware.PageMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "allauth.account.middleware.AccountMiddleware",
+    "axes.middleware.AxesMiddleware",
 ]
 
 ROOT_URLCONF = "controlplane.urls"
@@ -135,11 +169,6 @@ STATICFILES_DIRS = [shipped("static")]
 WHITENOISE_USE_FINDERS = True
 WHITENOISE_MAX_AGE = 600
 
-AUTH_USER_MODEL = "accounts.User"
-LOGIN_URL = "login"
-LOGIN_REDIRECT_URL = "home"
-LOGOUT_REDIRECT_URL = "login"
-
 USE_TZ = True
 TIME_ZONE = "UTC"
 USE_I18N = False
@@ -171,11 +200,16 @@ SPECTACULAR_SETTINGS = {
     "POSTPROCESSING_HOOKS": [],
 }
 
+_log_level = variables.choice("LOG_LEVEL", "warning", ["debug", "info", "warning", "error"])
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
     "formatters": {"plain": {"format": "{asctime} {levelname} {name}: {message}", "style": "{"}},
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
-    "root": {"handlers": ["stderr"], "level": _setting("LOG_LEVEL", "WARNING").upper()},
-    "loggers": {"django": {"handlers": [], "level": "ERROR"}, "waitress.queue": {"level": "ERROR"}},
+    "root": {"handlers": ["stderr"], "level": _log_level.upper()},
+    "loggers": {
+        "django": {"handlers": [], "level": "ERROR"},
+        "waitress.queue": {"level": "ERROR"},
+        "axes": {"level": "ERROR"},
+    },
 }

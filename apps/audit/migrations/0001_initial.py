@@ -3,6 +3,8 @@
 import django.utils.timezone
 from django.db import migrations, models
 
+from apps.audit import triggers
+
 
 class Migration(migrations.Migration):
     initial = True
@@ -15,7 +17,7 @@ class Migration(migrations.Migration):
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("at", models.DateTimeField(db_index=True, default=django.utils.timezone.now)),
-                ("actor", models.CharField(max_length=200)),
+                ("actor", models.CharField(db_index=True, max_length=200)),
                 ("action", models.CharField(db_index=True, max_length=60)),
                 ("target", models.CharField(db_index=True, max_length=400)),
                 (
@@ -29,5 +31,9 @@ class Migration(migrations.Migration):
             options={
                 "ordering": ["-id"],
             },
+        ),
+        migrations.RunPython(
+            lambda apps, editor: triggers.install(editor.connection),
+            lambda apps, editor: triggers.remove(editor.connection),
         ),
     ]
