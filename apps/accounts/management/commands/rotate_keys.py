@@ -1,0 +1,31 @@
+"""`manage.py rotate_keys`. docs/settings.md has the procedure."""
+
+from argparse import ArgumentParser
+from typing import Any
+
+from django.conf import settings
+from django.core.management import BaseCommand, CommandError
+
+from apps.accounts.rotation import prepend_new_key, reseal_all
+from controlplane.domain.errors import Unavailable
+
+
+class Command(BaseCommand):
+    help = "Encrypts every stored credential again with the first key, so that the other keys can be dropped."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument(
+            "--new-key", action="store_true", help="first add a new key to the key file; stop Modelward before"
+        )
+
+    def handle(self, *, new_key: bool, **options: Any) -> None:
+        if new_key and not settings.ENCRYPTION_KEY_FILE:
+            raise CommandError(
+                "The keys come from MODELWARD_ENCRYPTION_KEYS: put the new key first there.", returncode=2
+            )
+        keys = prepend_new_key(settings.ENCRYPTION_KEY_FILE) if new_key else settings.ENCRYPTION_KEYS
+        try:
+            count = reseal_all(keys)
+        except Unavailable as error:
+            raise CommandError(error.detail) from None
+        self.stdout.write(f"Credentials encrypted with the first key: {count}. Only older backups need other keys.")

@@ -1,0 +1,53 @@
+"""Encrypting every stored credential again, with the first key."""
+
+import os
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+from cryptography.fernet import Fernet, InvalidToken, MultiFernet
+from django.apps import apps
+from django.db import transaction
+from django.db.models import Model
+
+from apps.accounts.sealing import SealedField
+from apps.audit.actions import SHELL, record
+from controlplane.domain.errors import Unavailable
+
+
+@transaction.atomic
+def reseal_all(keys: list[str]) -> int:
+    """Returns how many values it encrypted. If any cannot be opened, none is changed."""
+    cipher = MultiFernet([Fernet(key) for key in keys])
+    count, unreadable = 0, []
+    for model, field in _sealed_fields():
+        rows = model._base_manager
+        # Locked, so that a credential which someone enters meanwhile is not overwritten by the old one.
+        for pk, sealed in list(rows.select_for_update().filter(**{f"{field}__gt": ""}).values_list("pk", field)):
+            try:
+                count += rows.filter(pk=pk).update(**{field: cipher.rotate(sealed).decode()})
+            except InvalidToken:
+                unreadable.append(f"{model._meta.verbose_name} {rows.get(pk=pk)}")
+    if unreadable:
+        raise Unavailable(
+            f"Nothing was changed: no key opens the credentials of {', '.join(unreadable)}. "
+            "Add the old key after the new one, or enter those credentials again."
+        )
+    record(SHELL, "keys.rotated", "stored credentials", count=count)
+    return count
+
+
+def _sealed_fields() -> Iterator[tuple[type[Model], str]]:
+    for model in apps.get_models():
+        yield from ((model, field.name) for field in model._meta.local_fields if isinstance(field, SealedField))
+
+
+def prepend_new_key(path: Path) -> list[str]:
+    """Returns the file's keys. The old ones stay, so that a crash at any point loses nothing."""
+    keys = [Fernet.generate_key().decode(), *path.read_text().split()]
+    with tempfile.NamedTemporaryFile("w", dir=path.parent, delete=False) as draft:
+        draft.write("".join(f"{key}\n" for key in keys))
+        draft.flush()
+        os.fsync(draft.fileno())
+    Path(draft.name).replace(path)
+    return keys
