@@ -65,6 +65,9 @@ class SandboxCluster:
     # Starting has three steps, so that several clusters can take each one side by side.
 
     def launch_storage(self) -> None:
+        # A killed etcd leaves its sockets behind, and the next one would not listen on them.
+        for stale in self.directory.glob(f"{commands.ETCD_SOCKET}:*"):
+            stale.unlink()
         self._launch(commands.etcd())
         self._launch(commands.api_server(self._credentials, self._api_port))
 

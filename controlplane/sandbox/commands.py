@@ -8,8 +8,9 @@ from controlplane.sandbox.reservations import LOOPBACK
 
 # Unix sockets in the cluster's private directory, so other users cannot reach etcd. It wants their names to look
 # like host and port. Being relative, they escape the limit on the length of a socket's path.
-_ETCD_CLIENTS = "unix://etcd.sock:1"
-_ETCD_PEERS = "unix://etcd.sock:2"
+ETCD_SOCKET = "etcd.sock"
+_ETCD_CLIENTS = f"unix://{ETCD_SOCKET}:1"
+_ETCD_PEERS = f"unix://{ETCD_SOCKET}:2"
 _CLIENT_FLAGS = ("--leader-elect=false", "--secure-port=0", "--kube-api-qps=500", "--kube-api-burst=1000")
 # The stand-in node sends no heartbeats, and endpoints may not hold the loopback addresses that its pods have.
 _CONTROLLERS_OFF = ("node-lifecycle", "endpoints", "endpointslice", "endpointslice-mirroring")
@@ -25,6 +26,8 @@ def etcd() -> list[str]:
         f"--initial-advertise-peer-urls={_ETCD_PEERS}",
         f"--initial-cluster=default={_ETCD_PEERS}",
         "--enable-grpc-gateway=false",
+        "--snapshot-count=10000",
+        "--max-wals=2",
         "--logger=zap",
         "--log-level=warn",
     ]

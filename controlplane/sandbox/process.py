@@ -91,5 +91,6 @@ class Process:
 
 def run_module(title: str, module: str, *arguments: str | Path, log: Path) -> Process:
     """Runs a module of this package with this interpreter and environment."""
-    env = {**os.environ, "PYTHONPATH": str(Path(__file__).resolve().parents[2])}
+    search = [str(Path(__file__).resolve().parents[2]), *filter(None, [os.environ.get("PYTHONPATH")])]
+    env = {**os.environ, "PYTHONPATH": os.pathsep.join(search)}
     return Process(title, [sys.executable, "-P", "-u", "-m", module, *arguments], log=log, cwd=log.parent, env=env)

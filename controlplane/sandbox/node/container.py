@@ -17,6 +17,7 @@ from controlplane.sandbox.process import Process
 _POLL_SECONDS = 0.4
 _RETRY_SECONDS = 2
 _MAX_BACK_OFF_SECONDS = 300
+_MAX_LOG_BYTES = 10 * 2**20
 # A kubelet's limits on a termination message taken from the log.
 _MESSAGE_LINES, _MESSAGE_LENGTH = 80, 2048
 
@@ -41,7 +42,7 @@ class Container:
         self.readiness = Readiness(spec, inputs.address.ip)
         self._spec = spec
         self._inputs = inputs
-        self._directory = directory
+        self.directory = directory
         self._prefixes = prefixes
         self._slots = slots
         self._tell = tell
@@ -94,7 +95,7 @@ class Container:
             return b"".join(deque(file, lines))
 
     def _log_file(self, run: int) -> Path:
-        return self._directory / f"{run}.log"
+        return self.directory / f"{run}.log"
 
     def _start(self) -> None:
         self._not_before = time.monotonic() + _RETRY_SECONDS
@@ -111,11 +112,15 @@ class Container:
             return
         if self.server is None and not self._stand_in_note:
             self._choose_server()
-        if self.server:
-            self._launch(self.server, env)
-            self._tell("Normal", "Started", f"Started container {self.name}")
-        else:
+        if self.server is None:
             self._stand_in()
+            return
+        try:
+            self._launch(self.server, env)
+        except (OSError, ValueError) as error:
+            self.state = _waiting("CreateContainerError", str(error))
+        else:
+            self._tell("Normal", "Started", f"Started container {self.name}")
 
     def _fail_to_pull(self, image: str, registry: str) -> None:
         if self.state["waiting"]["reason"] in ("ErrImagePull", "ImagePullBackOff"):
@@ -156,12 +161,12 @@ class Container:
         arguments = [localize(expand(each, env)) for each in server.arguments(self._spec) or []]
         env = {name: localize(value) for name, value in {**server.image_env, **env}.items()}
         prefix = self._prefixes[server.tool]
-        (self._directory / "tmp").mkdir(parents=True, exist_ok=True)
-        env |= {"PATH": f"{prefix}/bin:/usr/bin:/bin", "HOME": str(self._directory), "TMPDIR": f"{self._directory}/tmp"}
-        command = server.prepare(prefix, arguments, env, self._directory, localize)
+        (self.directory / "tmp").mkdir(parents=True, exist_ok=True)
+        env |= {"PATH": f"{prefix}/bin:/usr/bin:/bin", "HOME": str(self.directory), "TMPDIR": f"{self.directory}/tmp"}
+        command = server.prepare(prefix, arguments, env, self.directory, localize)
         run = self._restarts + self.has_started
         self._log_file(run - 2).unlink(missing_ok=True)
-        self._process = Process(self.name, command, log=self._log_file(run), cwd=self._directory, env=env)
+        self._process = Process(self.name, command, log=self._log_file(run), cwd=self.directory, env=env)
         self._restarts = run
         self.has_started = True
         self.state = {"running": {"startedAt": timestamp()}}
@@ -170,6 +175,8 @@ class Container:
     def _supervise(self, process: Process) -> None:
         code = process.exit_code
         if code is None:
+            if process.log.stat().st_size > _MAX_LOG_BYTES:
+                process.log.write_bytes(b"")
             self.ready = self.readiness.check()
             if self.ready:
                 self._crashes_in_a_row = 0

@@ -18,7 +18,7 @@ logger = logging.getLogger(__name__)
 
 _PODS = "/api/v1/pods"
 # A model server takes hundreds of megabytes, and one edit can ask for a thousand replicas.
-_MAX_REAL_SERVERS = 12
+_MAX_REAL_SERVERS = 16
 _TICK_SECONDS = 0.2
 _RETRY_SECONDS = 1
 

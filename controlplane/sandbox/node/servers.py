@@ -2,6 +2,7 @@
 
 import os
 import random
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from itertools import pairwise
@@ -9,7 +10,6 @@ from pathlib import Path, PurePosixPath
 from urllib.parse import quote
 
 from controlplane.domain.json_types import JsonObject
-from controlplane.sandbox.node.addresses import PodAddress
 from controlplane.sandbox.tools import LLAMA_CPP, MLSERVER, TORCHSERVE
 
 # Takes a method and a URL, and returns the JSON answer.
@@ -42,8 +42,8 @@ class Server(ABC):
         return command + args
 
     @abstractmethod
-    def models(self, ask: Ask, address: PodAddress, port: int) -> list[str]:
-        """The names of the models that a running server holds."""
+    def models(self, ask: Ask, url: str, home: Path) -> list[str]:
+        """The names of the models that the server at `url` holds."""
 
     @abstractmethod
     def request(self, model: str) -> Request: ...
@@ -69,8 +69,8 @@ class MLServer(Server):
     def _command_line(self, command: list[str], args: list[str]) -> list[str]:
         return command + args or ["mlserver", "start"]
 
-    def models(self, ask: Ask, address: PodAddress, port: int) -> list[str]:
-        return _names(ask("POST", f"http://{address.ip}:{port}/v2/repository/index"), "name")
+    def models(self, ask: Ask, url: str, home: Path) -> list[str]:
+        return _names(ask("POST", f"{url}/v2/repository/index"), "name")
 
     def request(self, model: str) -> Request:
         tensor = {"name": "flower", "shape": [1, 4], "datatype": "FP64", "data": _flower()}
@@ -89,8 +89,8 @@ class LlamaCpp(Server):
     def _command_line(self, command: list[str], args: list[str]) -> list[str]:
         return (command or [self.program]) + args
 
-    def models(self, ask: Ask, address: PodAddress, port: int) -> list[str]:
-        return _names(ask("GET", f"http://{address.ip}:{port}/v1/models"), "id", within="data")
+    def models(self, ask: Ask, url: str, home: Path) -> list[str]:
+        return _names(ask("GET", f"{url}/v1/models"), "id", within="data")
 
     def request(self, model: str) -> Request:
         # Without a grammar, random weights give bytes that are not text, and the server answers with an error.
@@ -104,11 +104,11 @@ class TorchServe(Server):
     repository = "pytorch/torchserve"
     program = "torchserve"
     port = 8080
-    _MANAGEMENT_PORT = 8081
+    _CONFIG = "sandbox.properties"
     # TorchServe's own addresses, spelt out so that they can be made local, and one worker instead of one for each core.
     _DEFAULTS = (
         "inference_address=http://127.0.0.1:8080\n"
-        f"management_address=http://127.0.0.1:{_MANAGEMENT_PORT}\n"
+        "management_address=http://127.0.0.1:8081\n"
         "metrics_address=http://127.0.0.1:8082\n"
         "grpc_inference_address=127.0.0.1\n"
         "grpc_management_address=127.0.0.1\n"
@@ -121,18 +121,16 @@ class TorchServe(Server):
         flag = "--ts-config"
         named = env.get("TS_CONFIG_FILE") or dict(pairwise(arguments)).get(flag, "")
         own = (home / named).read_bytes() if (home / named).is_file() else b""
-        config = home / "sandbox.properties"
+        config = home / self._CONFIG
         config.write_bytes(localize(self._DEFAULTS).encode() + own)
         # Workers listen on Unix sockets in the temporary folder, and the path of a socket has to be short.
         temporary = f"/proc/{os.getpid()}/cwd/{os.path.relpath(home / 'tmp')}"
         env |= {"TS_CONFIG_FILE": str(config), "TEMP": temporary, "JAVA_HOME": str(prefix / "lib/jvm")}
         return super().prepare(prefix, [*arguments, "--foreground"], env, home, localize)
 
-    def models(self, ask: Ask, address: PodAddress, port: int) -> list[str]:
-        for host in (address.private, address.ip):
-            if names := _names(ask("GET", f"http://{host}:{self._MANAGEMENT_PORT}/models"), "modelName", "models"):
-                return names
-        return []
+    def models(self, ask: Ask, url: str, home: Path) -> list[str]:
+        address = re.findall(rb"(?m)^management_address=http://(127[.\d]+:\d+)", (home / self._CONFIG).read_bytes())[-1]
+        return _names(ask("GET", f"http://{address.decode()}/models"), "modelName", within="models")
 
     def request(self, model: str) -> Request:
         return f"/predictions/{quote(model, safe='')}", {"flower": _flower()}

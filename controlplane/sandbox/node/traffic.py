@@ -12,8 +12,8 @@ from threading import Semaphore
 import requests
 
 from controlplane.domain.json_types import JsonObject
+from controlplane.domain.rendering import SERVICE_LABEL
 from controlplane.sandbox.admin import direct_session
-from controlplane.sandbox.node.addresses import PodAddress
 from controlplane.sandbox.node.kubelet import Kubelet
 from controlplane.sandbox.node.servers import Server
 
@@ -27,8 +27,8 @@ _MAX_IN_FLIGHT = 32
 @dataclass(frozen=True)
 class _Endpoint:
     server: Server
-    address: PodAddress
-    port: int
+    url: str
+    home: Path
 
 
 def send_traffic(kubelet: Kubelet, wanted: Path) -> None:
@@ -53,21 +53,21 @@ def _services(kubelet: Kubelet, namespaces: set[str]) -> list[list[_Endpoint]]:
     services = defaultdict(list)
     for pod in kubelet.pods() if namespaces else []:
         if pod.namespace in namespaces and not pod.ending:
-            service = pod.manifest["metadata"].get("labels", {}).get("modelward.dev/service", pod.name)
+            service = pod.manifest["metadata"].get("labels", {}).get(SERVICE_LABEL, pod.name)
             for container in pod.containers:
                 if (server := container.server) and container.ready:
-                    port = container.readiness.http_port or server.port
-                    services[pod.namespace, service].append(_Endpoint(server, pod.address, port))
+                    url = f"http://{pod.address.ip}:{container.readiness.http_port or server.port}"
+                    services[pod.namespace, service].append(_Endpoint(server, url, container.directory))
     return list(services.values())
 
 
 def _send(endpoint: _Endpoint, models: list[str]) -> None:
     """`models` is filled at the first request, by asking the server."""
     if not models:
-        models[:] = endpoint.server.models(_ask, endpoint.address, endpoint.port)
+        models[:] = endpoint.server.models(_ask, endpoint.url, endpoint.home)
     if models:
         path, body = endpoint.server.request(random.choice(models))
-        _ask("POST", f"http://{endpoint.address.ip}:{endpoint.port}{path}", body)
+        _ask("POST", endpoint.url + path, body)
 
 
 def _ask(method: str, url: str, body: JsonObject | None = None) -> object:
