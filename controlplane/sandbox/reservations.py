@@ -3,6 +3,7 @@
 import json
 import random
 import socket
+import time
 from collections.abc import Callable
 from pathlib import Path
 
@@ -37,8 +38,13 @@ class Reservations:
 
     def _choose(self, purpose: str, choices: range, take: Callable[[int], bool]) -> int:
         chosen: dict[str, int] = json.loads(self._file.read_text()) if self._file.exists() else {}
-        candidates = random.SystemRandom().sample(choices, 200)
-        for number in [chosen[purpose], *candidates] if purpose in chosen else candidates:
+        if purpose in chosen:
+            # The programs of a sandbox that was just killed need a moment to let go.
+            for _ in range(20):
+                if take(chosen[purpose]):
+                    return chosen[purpose]
+                time.sleep(0.05)
+        for number in random.SystemRandom().sample(choices, 200):
             if take(number):
                 draft = self._file.with_suffix(".new")
                 draft.write_text(json.dumps({**chosen, purpose: number}))
