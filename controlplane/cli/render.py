@@ -1,0 +1,94 @@
+"""`modelward render`: prints the Kubernetes objects of a file's services, offline."""
+
+import argparse
+import json
+import re
+import sys
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from controlplane.domain.documents import MAX_BYTES, Document, dump_yaml, read_documents
+from controlplane.domain.errors import InvalidInput, Problem
+from controlplane.domain.json_types import JsonObject
+from controlplane.domain.render import render
+from controlplane.domain.rendering import Place, PresetLayer
+from controlplane.domain.spec.document import PRESET_KIND
+from controlplane.domain.spec.scalars import NAME_PATTERN
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", metavar="FILE", help="services and their presets, as YAML or JSON; - is standard input")
+    parser.add_argument("-o", "--output", choices=("yaml", "json"), default="yaml", help="json is one List")
+    parser.add_argument("-n", "--namespace", type=_namespace, help="for documents that name none")
+    parser.add_argument("--environment", help="apply the overrides for this environment")
+    parser.add_argument("--cluster", help="apply the overrides for this cluster")
+    parser.add_argument("--scrape", choices=("annotations", "podmonitor"), default="annotations")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    label = "<stdin>" if arguments.file == "-" else arguments.file
+    try:
+        objects, warnings = _render_all(read_documents(_read(arguments.file)), arguments)
+    except InvalidInput as error:
+        _report(label, error.problems)
+        return 2
+    _report(label, warnings, "warning: ")
+    if arguments.output == "json":
+        text = json.dumps({"apiVersion": "v1", "kind": "List", "items": objects}, indent=2) + "\n"
+    else:
+        text = "---\n".join(map(dump_yaml, objects))
+    # YAML is UTF-8, whatever the terminal's encoding.
+    sys.stdout.buffer.write(text.encode())
+    return 0
+
+
+def _namespace(text: str) -> str:
+    if not re.fullmatch(NAME_PATTERN, text):
+        raise argparse.ArgumentTypeError("use at most 63 lower-case letters, digits and inner hyphens")
+    return text
+
+
+def _read(name: str) -> bytes:
+    """One byte past the limit is enough to refuse the file."""
+    try:
+        if name == "-":
+            return sys.stdin.buffer.read(MAX_BYTES + 1)
+        with Path(name).open("rb") as file:
+            return file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise InvalidInput.of([Problem(f"cannot be read: {error.strerror}; check the path")]) from None
+
+
+def _render_all(documents: Sequence[Document], arguments: argparse.Namespace) -> tuple[list[JsonObject], list[Problem]]:
+    presets = {each.name: PresetLayer(each.name, each.spec) for each in documents if each.kind == PRESET_KIND}
+    objects: dict[tuple[str, str | None, str], JsonObject] = {}
+    warnings: list[Problem] = []
+    problems: list[Problem] = []
+    for document in documents:
+        if document.kind == PRESET_KIND:
+            warnings += document.warnings
+            continue
+        namespace = document.namespace or arguments.namespace
+        place = Place(arguments.cluster, arguments.environment, namespace, arguments.scrape)
+        try:
+            rendered = render(document, place, presets.get(document.preset or ""))
+        except InvalidInput as error:
+            problems += error.problems
+            continue
+        warnings += rendered.warnings
+        for each in rendered.objects:
+            kind, name = each["kind"], each["metadata"]["name"]
+            if objects.setdefault((kind, namespace, name), each) is not each:
+                message = f"an earlier service also has the {kind} {name}; rename one of the services"
+                problems.append(document.problem(message, "metadata.name"))
+    if problems:
+        raise InvalidInput.of(problems)
+    if not objects:
+        warnings.append(Problem("the file holds only presets, which have no objects of their own"))
+    return list(objects.values()), warnings
+
+
+def _report(label: str, problems: Iterable[Problem], prefix: str = "") -> None:
+    for problem in problems:
+        place = f"{label}:{problem.line}" if problem.line else label
+        print(f"{place}: {prefix}{': '.join(filter(None, [problem.field, problem.message]))}", file=sys.stderr)

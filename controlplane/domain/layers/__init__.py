@@ -1,0 +1,1 @@
+"""Merges runtime defaults, preset, document and overrides, and remembers which of them set each value."""

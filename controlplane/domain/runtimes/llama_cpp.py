@@ -1,0 +1,61 @@
+"""The llama.cpp server, which serves one GGUF file."""
+
+from controlplane.domain.flags import FlagStyle
+from controlplane.domain.runtimes.base import CACHE_DIRECTORY, Launch, Port, Runtime, Server, Setting, cache_variables
+
+_STYLE = FlagStyle(
+    aliases={
+        "m": "model",
+        "a": "alias",
+        "c": "ctx-size",
+        "t": "threads",
+        "b": "batch-size",
+        "np": "parallel",
+        "hff": "hf-file",
+        **dict.fromkeys(("hf", "hfr"), "hf-repo"),
+        **dict.fromkeys(("ngl", "gpu-layers"), "n-gpu-layers"),
+    },
+    joined=False,
+)
+
+
+def _launch(server: Server) -> Launch:
+    args = [*_model_args(server), *_STYLE.spell("alias", server.model_id), "--host", "0.0.0.0"]
+    args += _STYLE.spell("metrics", server.monitored)
+    if server.gpus:
+        args += ["--n-gpu-layers", "999"]
+    if server.monitored and ({"api-key", "api-key-file"} & server.flags.keys() or "LLAMA_API_KEY" in server.env):
+        message = "with an API key, llama.cpp also demands it for /metrics, so the charts will stay empty"
+        server.findings.warn(server.flag_path("api-key"), message)
+    # /health fails while the model loads, but the port is open.
+    return Launch(server.http_check("/health"), server.tcp_check(), args, cache_variables(LLAMA_CACHE=CACHE_DIRECTORY))
+
+
+def _model_args(server: Server) -> list[str]:
+    model = server.model
+    if {"model", "hf-repo"} & server.flags.keys():
+        return []
+    if model.repository:
+        repository = ":".join(filter(None, [model.repository, model.revision]))
+        return _STYLE.spell("hf-repo", repository) + (_STYLE.spell("hf-file", model.file) if model.file else [])
+    if not model.file:
+        message = f"llama.cpp loads one file; end this with .gguf, or set runtimeConfig.model to {model.path}/FILE"
+        server.findings.refuse(("modelUri",), message)
+    return _STYLE.spell("model", model.path)
+
+
+RUNTIME = Runtime(
+    name="llama.cpp",
+    aliases=("llama-server",),
+    launch=_launch,
+    # No command: the image's entry point is the server itself.
+    image="ghcr.io/ggml-org/llama.cpp:server-b8840",
+    gpu_image="ghcr.io/ggml-org/llama.cpp:server-cuda-b8840",
+    style=_STYLE,
+    translate=_STYLE.spell_all,
+    user=1000,
+    llm=True,
+    ports={"http": Port(8080, Setting("args", "port"))},
+    metrics_flag="metrics",
+    queue_metric="llamacpp:requests_deferred",
+)

@@ -1,0 +1,65 @@
+"""Seldon MLServer, which is configured through its environment."""
+
+import re
+from urllib.parse import quote
+
+from controlplane.domain.flags import literal, setting_text
+from controlplane.domain.json_types import JsonObject
+from controlplane.domain.runtimes.base import Launch, Port, Runtime, Server, Setting, variables
+
+_IMPLEMENTATIONS = {
+    "sklearn": "mlserver_sklearn.SKLearnModel",
+    "xgboost": "mlserver_xgboost.XGBoostModel",
+    "lightgbm": "mlserver_lightgbm.LightGBMModel",
+    "catboost": "mlserver_catboost.CatboostModel",
+    "mlflow": "mlserver_mlflow.MLflowRuntime",
+    "huggingface": "mlserver_huggingface.HuggingFaceRuntime",
+}
+_MODEL_SETTINGS = ("IMPLEMENTATION", "MAX_BATCH_SIZE", "MAX_BATCH_TIME", "VERSION", "CONTENT_TYPE", "EXTRA")
+
+
+def _launch(server: Server) -> Launch:
+    name = server.env.get("MLSERVER_MODEL_NAME") or server.model_id
+    if "/" in name:
+        server.findings.refuse(
+            ("modelId",), "MLServer puts it in a URL, so it cannot hold a slash; choose a plain name"
+        )
+    env = variables(
+        MLSERVER_MODEL_NAME=server.model_id,
+        MLSERVER_MODEL_URI=server.model.path,
+        MLSERVER_MODEL_IMPLEMENTATION=_IMPLEMENTATIONS["sklearn"],
+        # One process starts faster and needs half the memory. Scale with replicas.
+        MLSERVER_PARALLEL_WORKERS="0",
+        MLSERVER_METRICS_ENDPOINT=server.metrics_path if server.monitored else "",
+    )
+    # The server's own readiness is true even with no model loaded.
+    ready = server.http_check(f"/v2/models/{quote(name, safe='')}/ready")
+    return Launch(ready, server.http_check("/v2/health/live"), [literal(server.model.directory or "")], env)
+
+
+def _translate(config: JsonObject) -> JsonObject:
+    values = {}
+    for key, value in sorted(config.items()):
+        name = re.sub(r"[-.]|(?<=[a-z])(?=[A-Z])", "_", key.lstrip("-")).upper().removeprefix("MLSERVER_")
+        text = setting_text(value)
+        prefix = "MLSERVER_MODEL_" if name in _MODEL_SETTINGS else "MLSERVER_"
+        values[prefix + name] = _IMPLEMENTATIONS.get(text.lower(), text) if name == "IMPLEMENTATION" else text
+    return {"env": variables(**values)}
+
+
+RUNTIME = Runtime(
+    name="mlserver",
+    aliases=("seldon-mlserver",),
+    launch=_launch,
+    image="seldonio/mlserver:1.7.1",
+    command=("mlserver", "start"),
+    translate=_translate,
+    user=1000,
+    ports={
+        "http": Port(8080, Setting("env", "MLSERVER_HTTP_PORT")),
+        "grpc": Port(8081, Setting("env", "MLSERVER_GRPC_PORT")),
+        "metrics": Port(8082, Setting("env", "MLSERVER_METRICS_PORT")),
+    },
+    metrics_path_setting=Setting("env", "MLSERVER_METRICS_ENDPOINT"),
+    metrics_path_movable=True,
+)

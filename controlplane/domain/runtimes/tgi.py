@@ -1,0 +1,30 @@
+"""Hugging Face Text Generation Inference. Its metrics are always on, at the serving port."""
+
+from controlplane.domain.flags import FlagStyle
+from controlplane.domain.runtimes.base import Launch, Port, Runtime, Server, Setting, cache_variables, hub_or_path
+
+_STYLE = FlagStyle(aliases={"p": "port"})
+
+
+def _launch(server: Server) -> Launch:
+    model, revision = hub_or_path(server, _STYLE)
+    args = [*_STYLE.spell("model-id", model), *revision, "--hostname=0.0.0.0"]
+    return Launch(server.http_check("/health"), server.http_check("/health"), args, cache_variables())
+
+
+RUNTIME = Runtime(
+    name="tgi",
+    aliases=("text-generation-inference", "huggingface-tgi"),
+    launch=_launch,
+    # No command: the image's entry script makes the GPU driver's libraries known, then runs the launcher.
+    image="ghcr.io/huggingface/text-generation-inference:3.3.7",
+    needs_gpu=True,
+    style=_STYLE,
+    translate=_STYLE.spell_all,
+    shared_memory=True,
+    llm=True,
+    # The image's own port, 80, would need a capability.
+    ports={"http": Port(8080, Setting("args", "port"))},
+    queue_metric="tgi_queue_size",
+    parallelism={"tensor": Setting("args", "num-shard")},
+)

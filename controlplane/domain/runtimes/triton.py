@@ -1,0 +1,34 @@
+"""NVIDIA Triton. `modelUri` is a model repository, and every model in it is served."""
+
+from controlplane.domain.flags import FlagStyle
+from controlplane.domain.runtimes.base import Launch, Port, Runtime, Server, Setting
+
+_STYLE = FlagStyle(aliases={"model-store": "model-repository"}, true="--{}=true", false="--{}=false")
+
+
+def _launch(server: Server) -> Launch:
+    if server.model.file:
+        server.findings.refuse(("modelUri",), "Triton needs a model repository, not a file; name the folder of models")
+    if (server.flags.get("allow-metrics") or "").lower() in ("false", "0", "off"):
+        server.refuse_without_metrics(server.flag_path("allow-metrics"))
+    args = _STYLE.spell("model-repository", server.model.path) + _STYLE.spell("allow-metrics", server.monitored)
+    return Launch(server.http_check("/v2/health/ready"), server.http_check("/v2/health/live"), args)
+
+
+RUNTIME = Runtime(
+    name="triton",
+    aliases=("tritonserver", "nvidia-triton", "triton-inference-server"),
+    launch=_launch,
+    image="nvcr.io/nvidia/tritonserver:26.07-py3",
+    command=("tritonserver",),
+    style=_STYLE,
+    translate=_STYLE.spell_all,
+    user=1000,
+    shared_memory=True,
+    ports={
+        "http": Port(8000, Setting("args", "http-port")),
+        "grpc": Port(8001, Setting("args", "grpc-port")),
+        "metrics": Port(8002, Setting("args", "metrics-port")),
+    },
+    queue_metric="nv_inference_pending_request_count",
+)
