@@ -1,6 +1,7 @@
 """The stand-in node, as seen through the real API server."""
 
 import pytest
+import requests
 
 from controlplane.sandbox import ApiError
 from tests.sandbox.pods import MODELS, event, iris_pod, is_ready, pod, processes_in, ready, species, waiting
@@ -129,3 +130,15 @@ def test_a_server_that_crashes_is_restarted_with_back_off_and_its_last_words(clu
     assert "--no-such-flag" in cluster.admin.logs(created, previous="true")
     assert not is_ready(found)
     cluster.admin.delete(created)
+
+
+def test_the_node_gives_logs_only_to_the_api_server(cluster, tmp_path):
+    created = ready(cluster, cluster.admin.create(pod(NAMESPACE, "private")))
+    port = cluster.admin.get("/api/v1/nodes/sandbox-cpu")["status"]["daemonEndpoints"]["kubeletEndpoint"]["Port"]
+    (tmp_path / "ca.crt").write_text(cluster.ca)
+
+    assert cluster.admin.logs(created)
+    with pytest.raises(requests.ConnectionError):
+        requests.get(
+            f"https://127.0.0.1:{port}/containerLogs/{NAMESPACE}/private/server", verify=tmp_path / "ca.crt", timeout=30
+        )

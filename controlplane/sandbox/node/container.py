@@ -1,6 +1,7 @@
 """One container: a real model server in a local process, or else a stand-in that only reports itself ready."""
 
 import math
+import shutil
 import time
 from collections import deque
 from collections.abc import Callable, Mapping
@@ -40,9 +41,10 @@ class Container:
         self.ready = False
         self.server: Server | None = None
         self.readiness = Readiness(spec, inputs.address.ip)
+        self.home = directory / "home"
         self._spec = spec
         self._inputs = inputs
-        self.directory = directory
+        self._logs = directory
         self._prefixes = prefixes
         self._slots = slots
         self._tell = tell
@@ -95,7 +97,7 @@ class Container:
             return b"".join(deque(file, lines))
 
     def _log_file(self, run: int) -> Path:
-        return self.directory / f"{run}.log"
+        return self._logs / f"{run}.log"
 
     def _start(self) -> None:
         self._not_before = time.monotonic() + _RETRY_SECONDS
@@ -161,12 +163,14 @@ class Container:
         arguments = [localize(expand(each, env)) for each in server.arguments(self._spec) or []]
         env = {name: localize(value) for name, value in {**server.image_env, **env}.items()}
         prefix = self._prefixes[server.tool]
-        (self.directory / "tmp").mkdir(parents=True, exist_ok=True)
-        env |= {"PATH": f"{prefix}/bin:/usr/bin:/bin", "HOME": str(self.directory), "TMPDIR": f"{self.directory}/tmp"}
-        command = server.prepare(prefix, arguments, env, self.directory, localize)
+        # A restarted container has lost its files, and with them MLServer's counters.
+        shutil.rmtree(self.home, ignore_errors=True)
+        (self.home / "tmp").mkdir(parents=True, exist_ok=True)
+        env |= {"PATH": f"{prefix}/bin:/usr/bin:/bin", "HOME": str(self.home), "TMPDIR": f"{self.home}/tmp"}
+        command = server.prepare(prefix, arguments, env, self.home, localize)
         run = self._restarts + self.has_started
         self._log_file(run - 2).unlink(missing_ok=True)
-        self._process = Process(self.name, command, log=self._log_file(run), cwd=self.directory, env=env)
+        self._process = Process(self.name, command, log=self._log_file(run), cwd=self.home, env=env)
         self._restarts = run
         self.has_started = True
         self.state = {"running": {"startedAt": timestamp()}}

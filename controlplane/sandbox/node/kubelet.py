@@ -56,8 +56,8 @@ class Kubelet:
             try:
                 for event in self._admin.watch(_PODS, version or self._list()):
                     self._observe(event["object"], gone=event["type"] == "DELETED")
-            except (ApiError, requests.RequestException, ValueError) as error:
-                logger.warning("The watch of pods broke: %s", error)
+            except Exception as error:
+                _log_failure("The watch of pods", error)
                 time.sleep(_RETRY_SECONDS)
             version = None
 
@@ -89,8 +89,12 @@ class Kubelet:
                 del self._pods[pod.uid]
                 self._addresses.give_back(pod.address)
         except Exception as error:
-            expected = isinstance(error, ApiError | requests.RequestException)
-            logger.warning("Pod %s/%s: %s", pod.namespace, pod.name, error, exc_info=not expected)
+            _log_failure(f"Pod {pod.namespace}/{pod.name}", error)
             pod.due = time.monotonic() + _RETRY_SECONDS
         finally:
             self._busy.discard(pod)
+
+
+def _log_failure(subject: str, error: Exception) -> None:
+    """An API server that is away or refuses is routine. Anything else is a fault here, and gets its traceback."""
+    logger.warning("%s: %s", subject, error, exc_info=not isinstance(error, ApiError | requests.RequestException))

@@ -16,17 +16,18 @@ class Readiness:
     def __init__(self, container: JsonObject, ip: str) -> None:
         self._probe = container.get("readinessProbe", {})
         self._ip = ip
-        # A gRPC probe only has its port tried. An exec probe is never run, and passes.
+        # An HTTPS or gRPC probe only has its port tried. An exec probe is never run, and passes.
         action: JsonObject = next(
             (self._probe[kind] for kind in ("httpGet", "tcpSocket", "grpc") if kind in self._probe), {}
         )
         named = {port.get("name"): port["containerPort"] for port in container.get("ports", [])}
         self._port = named.get(action["port"], action["port"]) if action else None
+        self._request = action if action.get("scheme") == "HTTP" else None
         self.reset()
 
     @property
     def http_port(self) -> int | None:
-        return self._port if "httpGet" in self._probe else None
+        return self._port if self._request else None
 
     def reset(self) -> None:
         self.complaint = ""
@@ -52,7 +53,7 @@ class Readiness:
     def _ask(self) -> str:
         if isinstance(self._port, str):
             return f"the container has no port named {self._port}"
-        if request := self._probe.get("httpGet"):
+        if request := self._request:
             connection = HTTPConnection(self._ip, self._port, timeout=_TIMEOUT_SECONDS)
             try:
                 headers = {each["name"]: each["value"] for each in request.get("httpHeaders", [])}

@@ -57,7 +57,7 @@ def _services(kubelet: Kubelet, namespaces: set[str]) -> list[list[_Endpoint]]:
             for container in pod.containers:
                 if (server := container.server) and container.ready:
                     url = f"http://{pod.address.ip}:{container.readiness.http_port or server.port}"
-                    services[pod.namespace, service].append(_Endpoint(server, url, container.directory))
+                    services[pod.namespace, service].append(_Endpoint(server, url, container.home))
     return list(services.values())
 
 
