@@ -5,7 +5,7 @@ from django.db import transaction
 from apps.accounts.access import require_admin
 from apps.accounts.actions import add_person
 from apps.accounts.bearer_secrets import digest_of
-from apps.accounts.invitations import accept_invitation
+from apps.accounts.invitations import accept_invitation, open_invitation
 from apps.accounts.models import GroupMapping, Identity, Role, Team, User
 from apps.accounts.queries import group_mappings, one
 from apps.accounts.teams import assign_role, end_membership
@@ -31,6 +31,8 @@ def user_for(claims: Claims, invitation: str = "") -> User:
         user.save(update_fields=["email"])
     identity.groups = sorted(claims.groups)
     identity.save(update_fields=["groups"])
+    if invitation and not user.memberships.filter(team=open_invitation(invitation).team).exists():
+        accept_invitation(actor=user, secret=invitation)
     _follow_groups(IDENTITY_PROVIDER, identity)
     return user
 
@@ -44,8 +46,6 @@ def _admit(claims: Claims, invitation: str) -> Identity:
         name = f"{name}-{digest_of(f'{claims.issuer} {claims.subject}')[:6]}"
     user = add_person(name, claims.email)
     record(IDENTITY_PROVIDER, "user.created", user, issuer=claims.issuer, subject=claims.subject)
-    if invitation:
-        accept_invitation(actor=user, secret=invitation)
     return Identity.objects.create(user=user, issuer=claims.issuer, subject=claims.subject)
 
 

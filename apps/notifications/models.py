@@ -42,6 +42,10 @@ class Channel(models.Model):
     def __str__(self) -> str:
         return self.name
 
+    @property
+    def event_labels(self) -> list[str]:
+        return [label for event, label in EVENTS.items() if event in self.events]
+
 
 class State(models.TextChoices):
     PENDING = "pending"

@@ -1,1 +1,31 @@
-urlpatterns = []
+"""The audit trail."""
+
+import json
+
+from django.http import HttpResponse
+from django.shortcuts import render
+from django.urls import path
+
+from apps.accounts.queries import visible_events
+from apps.audit.filters import AuditFilter
+from apps.audit.models import AuditEvent
+from apps.dashboard.base import PageRequest, page_of
+
+
+def events(request: PageRequest) -> HttpResponse:
+    filters = AuditFilter(request.GET, visible_events(request.user))
+    problems = filters.errors
+    page = page_of(request, filters.qs.none() if problems else filters.qs)
+    context = {"page": page, "rows": [(event, _details(event)) for event in page], "problems": problems}
+    return render(request, "audit/events.html", context, status=400 if problems else 200)
+
+
+def _details(event: AuditEvent) -> list[tuple[str, str]]:
+    return [
+        (name.replace("_", " "), value if isinstance(value, str) else json.dumps(value, ensure_ascii=False))
+        for name, value in sorted(event.detail.items())
+        if value not in (None, "", [], {})
+    ]
+
+
+urlpatterns = [path("audit/", events, name="audit")]

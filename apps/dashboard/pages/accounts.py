@@ -1,9 +1,0 @@
-"""Signing in and out."""
-
-from django.contrib.auth.views import LoginView, LogoutView
-from django.urls import path
-
-urlpatterns = [
-    path("login/", LoginView.as_view(), name="login"),
-    path("logout/", LogoutView.as_view(), name="logout"),
-]
