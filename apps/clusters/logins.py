@@ -98,9 +98,9 @@ def _from_file(cluster: Cluster, given: dict[str, Any]) -> dict[str, str]:
     # The name is stored, so that a later `use-context` on the file cannot point Modelward at another cluster.
     context = kubeconfig.choose(given.get("context", cluster.context if name == cluster.kubeconfig_file else ""))
     try:
-        server = Endpoint(kubeconfig.server(context)).checked().server
+        server = Endpoint(str(kubeconfig.entry("cluster", context).get("server"))).checked().server
     except InvalidInput as error:
-        raise InvalidInput.at("kubeconfig_file", error.detail) from None
+        raise InvalidInput.at("kubeconfig_file", error.problems[0].message) from None
     return {**_BLANK, "login": Cluster.Login.FILE, "kubeconfig_file": name, "context": context, "server": server}
 
 

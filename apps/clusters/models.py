@@ -23,6 +23,14 @@ class Installation(models.Model):
 class Environment(models.Model):
     """A stage such as staging or production, with what a change needs before it may land there."""
 
+    EMERGENCY_ROLES = ("editor", "approver", "owner")
+    # The least and the most of each number.
+    LIMITS = {
+        "approvals_required": (0, 20),
+        "approval_expiry_hours": (1, 8760),
+        "second_team_above_gpus": (0, 1_000_000),
+    }
+
     name = models.SlugField(max_length=63, unique=True)
     approvals_required = models.PositiveSmallIntegerField(default=1)
     approval_expiry_hours = models.PositiveIntegerField(null=True, blank=True, help_text="Empty: they never expire.")
@@ -39,7 +47,7 @@ class Environment(models.Model):
     )
     emergency_role = models.CharField(
         max_length=20,
-        choices=[(role, role) for role in ("editor", "approver", "owner")],
+        choices=[(role, role) for role in EMERGENCY_ROLES],
         blank=True,
         help_text="The lowest role that may pass quorum and freezes in an emergency. Empty: nobody.",
     )

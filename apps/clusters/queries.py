@@ -5,11 +5,13 @@ from typing import TypeVar
 
 from django.db.models import Model, Prefetch, Q, QuerySet
 
-from apps.accounts.access import teams_of
-from apps.accounts.models import User
+from apps.accounts.access import require_admin, teams_of
+from apps.accounts.models import Team, User
 from apps.clusters.models import Cluster, Environment, Freeze, Namespace
 from controlplane.domain.errors import NotFound
 from controlplane.domain.freezes import holding
+from controlplane.domain.json_types import JsonObject
+from controlplane.domain.rbac import manifest
 
 _Row = TypeVar("_Row", bound=Model)
 
@@ -64,6 +66,21 @@ def frozen_until(environment: Environment, now: datetime) -> tuple[Freeze, datet
     freezes = list(environment.freezes.all())
     found = holding([freeze.schedule for freeze in freezes], now)
     return (freezes[found[0]], found[1]) if found else None
+
+
+def preset_names(team: Team) -> list[str]:
+    """The presets that a team can use. They belong to a higher layer, so they are reached through the relation."""
+    presets = team.presets.model._default_manager.exclude(current=None)
+    return sorted(set((presets.filter(team=team) | presets.filter(team=None)).values_list("name", flat=True)))
+
+
+def rbac_manifest(
+    user: User, cluster: Cluster | None, *, cluster_wide: bool = False, list_nodes: bool = False
+) -> list[JsonObject]:
+    """For the cluster's granted namespaces. With no cluster it makes the account whose token registers one."""
+    require_admin(user)
+    names = [namespace.name for namespace in cluster.namespaces.all()] if cluster else []
+    return manifest(None if cluster_wide else names, list_nodes=list_nodes)
 
 
 def _named(rows: QuerySet[_Row], name: str) -> _Row:

@@ -42,6 +42,8 @@ def _connect(connection: HTTPConnection, allowed_networks: Sequence[str]) -> soc
         resolved = socket.getaddrinfo(connection.host.strip("[]"), connection.port, type=socket.SOCK_STREAM)
     except socket.gaierror as error:
         raise NameResolutionError(connection.host, connection, error) from error
+    except UnicodeError:
+        raise RefusedAddress(connection, "the host name is malformed") from None
     failure: Exception = NewConnectionError(connection, "the name has no address")
     for address in dict.fromkeys(str(entry[4][0]) for entry in resolved):
         if reason := refusal(address, allowed_networks):

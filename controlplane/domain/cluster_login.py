@@ -29,8 +29,8 @@ class Endpoint:
         server, name = self.server.strip().rstrip("/"), self.tls_server_name.strip()
         if problem := url_problem(server, ["https"]):
             raise InvalidInput.at("server", problem)
-        if "?" in server or "#" in server:
-            raise InvalidInput.at("server", "Give the API server's URL with no query and no fragment.")
+        if not re.fullmatch(r"[A-Za-z0-9._~:/\[\]%-]+", server):
+            raise InvalidInput.at("server", "Give the API server's URL in ASCII, with no query and no fragment.")
         if not re.fullmatch(r"([A-Za-z0-9_:-]{1,63}(\.[A-Za-z0-9_-]{1,63})*)?", name):
             raise InvalidInput.at("tls_server_name", "Give a host name that the server's certificate holds.")
         return Endpoint(server, _text_of(_certificates(self.ca, "ca")), name)

@@ -1,4 +1,4 @@
-"""Reading an uploaded kubeconfig as data.
+"""Reading a kubeconfig as data.
 
 A kubeconfig can name programs to run and files to read, so an upload never reaches the Kubernetes library's loader.
 """
@@ -8,7 +8,8 @@ import json
 from dataclasses import dataclass
 from typing import Any
 
-from ruamel.yaml import YAML, YAMLError
+from ruamel.yaml import YAML
+from ruamel.yaml.error import YAMLError
 
 from controlplane.domain.cluster_login import Credentials, Endpoint
 from controlplane.domain.errors import InvalidInput, Problem
@@ -24,13 +25,10 @@ _COPIED = {
 _IGNORED = ("extensions", "disable-compression")
 _USE_A_TOKEN = "Use the token of Modelward's service account"
 _NAMES_A_FILE = f"names a file, which Modelward does not read for an upload. {_SHORTEN}"
-_RUNS_A_PROGRAM = (
-    f"runs a program, which Modelward does not do for an upload. {_USE_A_TOKEN}, "
-    "or have the operator put this file in MODELWARD_KUBECONFIG_DIR."
-)
 _REFUSALS = {
-    "exec": _RUNS_A_PROGRAM,
-    "auth-provider": _RUNS_A_PROGRAM,
+    "exec": f"runs a program, which Modelward does not do for an upload. {_USE_A_TOKEN}, "
+    "or have the operator put this file in MODELWARD_KUBECONFIG_DIR.",
+    "auth-provider": f"may run a program, and is not supported. {_USE_A_TOKEN}.",
     "certificate-authority": _NAMES_A_FILE,
     "client-certificate": _NAMES_A_FILE,
     "client-key": _NAMES_A_FILE,
@@ -71,25 +69,31 @@ class Kubeconfig:
             [Problem(f"The kubeconfig {cause}. Choose one of: {', '.join(names)}.", "context")], code="choose_context"
         )
 
-    def server(self, context: str) -> str:
-        return str(self._part("cluster", context)[1].get("server") or "")
+    def entry(self, part: str, context: str) -> JsonObject:
+        """The settings of the `cluster` or the `user` that the context uses."""
+        name, entries = _name(self._entries("context")[context].get(part)), self._entries(part)
+        if name not in entries:
+            raise InvalidInput.at(self.field, f"The {part} of context {context} is not in the file. {_SHORTEN}")
+        return entries[name]
 
     def login(self, context: str = "") -> tuple[Endpoint, Credentials]:
-        """The few values that are safe to copy. Anything else that the context uses is refused by name."""
         context = self.choose(context)
+        return self.login_from(self.entry("cluster", context), self.entry("user", context))
+
+    def login_from(self, cluster: JsonObject, user: JsonObject) -> tuple[Endpoint, Credentials]:
+        """The few values that are safe to copy. Anything else is refused by name."""
         values: dict[str, dict[str, str]] = {"cluster": {}, "user": {}}
         problems = []
-        for part, copied in _COPIED.items():
-            name, entry = self._part(part, context)
+        for part, entry in (("cluster", cluster), ("user", user)):
             for key, value in entry.items():
-                if key in _IGNORED or value in (None, "", False, [], {}):
+                if key in _IGNORED or not value:
                     continue
-                if fault := _fault(key, value, key in copied):
-                    problems.append(Problem(f"`{str(key)[:40]}` of {part} {name} {fault}", self.field))
+                if fault := _fault(key, value, key in _COPIED[part]):
+                    problems.append(Problem(f"The {part}'s `{_name(key)[:30]}` {fault}", self.field))
                 else:
-                    values[part][copied[key]] = value
+                    values[part][_COPIED[part][key]] = value
         if not problems and not values["user"]:
-            problems.append(Problem(f"Context {context} has no credentials. {_USE_A_TOKEN}.", self.field))
+            problems.append(Problem(f"The user has no credentials. {_USE_A_TOKEN}.", self.field))
         if problems:
             raise InvalidInput.of(problems)
         try:
@@ -109,12 +113,6 @@ class Kubeconfig:
                 entries[name] = entry[part] if isinstance(entry.get(part), dict) else {}
         return entries
 
-    def _part(self, part: str, context: str) -> tuple[str, JsonObject]:
-        name, entries = _name(self._entries("context")[context].get(part)), self._entries(part)
-        if name not in entries:
-            raise InvalidInput.at(self.field, f"The {part} of context {context} is not in the file. {_SHORTEN}")
-        return name, entries[name]
-
 
 def _name(value: object) -> str:
     return str(value) if isinstance(value, str | int | float) and str(value).isprintable() else ""
@@ -122,7 +120,7 @@ def _name(value: object) -> str:
 
 def _fault(key: str, value: object, copied: bool) -> str | None:
     if not copied:
-        return _REFUSALS.get(key, f"is not supported in an upload. Remove it. {_USE_A_TOKEN} if the login needs it.")
+        return _REFUSALS.get(key, "is not supported. Remove it.")
     if not isinstance(value, str):
         return "must be text. Put it in quotes."
     if value in ("REDACTED", "DATA+OMITTED"):

@@ -91,6 +91,7 @@ def _refuse_move_onto_twin(cluster: Cluster, columns: dict[str, Any]) -> None:
     """Asks the clusters, so it runs before the transaction."""
     if any(columns.get(name, getattr(cluster, name)) != getattr(cluster, name) for name in ("server", "credentials")):
         moved = copy(cluster)
+        moved.reachable = True  # what is known is about the old address
         for name, value in columns.items():
             setattr(moved, name, value)
         twins.refuse(twins.twins_by_asking(moved, _granted(cluster)))

@@ -14,9 +14,6 @@ from apps.clusters.models import Environment, Freeze
 from controlplane.domain.errors import Conflict, InvalidInput
 from controlplane.domain.freezes import Schedule
 
-# The least and the most of each number.
-LIMITS = {"approvals_required": (0, 20), "approval_expiry_hours": (1, 8760), "second_team_above_gpus": (0, 1_000_000)}
-
 
 class EnvironmentSettings(TypedDict, total=False):
     approvals_required: int
@@ -99,7 +96,7 @@ def _record_freeze(actor: User, action: str, freeze: Freeze) -> None:
 
 
 def _require_sound_rules(environment: Environment) -> None:
-    for name, (least, most) in LIMITS.items():
+    for name, (least, most) in Environment.LIMITS.items():
         value = getattr(environment, name)
         if value is not None and not least <= value <= most:
             raise InvalidInput.at(name, f"Give a number from {least} to {most}.")

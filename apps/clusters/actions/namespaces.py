@@ -2,8 +2,6 @@
 
 import re
 from collections.abc import Mapping
-from contextlib import suppress
-from pathlib import Path
 from typing import Any, TypedDict, Unpack
 
 from django.db.models import ProtectedError
@@ -16,12 +14,14 @@ from apps.audit.actions import record
 from apps.clusters import twins
 from apps.clusters.actions.rows import require_name, require_valid, save_changes, writing
 from apps.clusters.models import Cluster, Environment, Namespace
+from apps.clusters.queries import preset_names
+from controlplane.clients.kubernetes.sign_in import own_namespace
 from controlplane.domain.errors import Conflict, InvalidInput, Problem
 from controlplane.domain.json_types import JsonObject
+from controlplane.domain.plain_text import storable
 from controlplane.domain.pod_policy import PodPolicy
 from controlplane.domain.rbac import ACCOUNT_NAMESPACE
 
-OWN_NAMESPACE_FILE = Path("/var/run/secrets/kubernetes.io/serviceaccount/namespace")
 _SYSTEM_NAMESPACE = re.compile(r"(kube|openshift|gke-managed)-.*|openshift")
 
 
@@ -110,10 +110,7 @@ def _has_history(namespace: Namespace) -> bool:
 
 
 def _refuse_reserved(cluster: Cluster, name: str) -> None:
-    own = {ACCOUNT_NAMESPACE}
-    if cluster.login == Cluster.Login.IN_CLUSTER:
-        with suppress(OSError):
-            own.add(OWN_NAMESPACE_FILE.read_text().strip())
+    own = {ACCOUNT_NAMESPACE, own_namespace() if cluster.login == Cluster.Login.IN_CLUSTER else None}
     if name in own or _SYSTEM_NAMESPACE.fullmatch(name):
         holder = "Modelward's" if name in own else "the cluster's"
         raise InvalidInput.at("name", f"A pod in {name} could read {holder} own credentials. Choose another namespace.")
@@ -128,7 +125,10 @@ def _checked_policy(given: Mapping[str, Any]) -> JsonObject:
             "string_pattern_mismatch": "Give names or glob patterns in ASCII, with no spaces.",
         }
         raise InvalidInput.of(
-            Problem(wording.get(each["type"], f"{each['msg']}."), ".".join(["pod_policy", *map(str, each["loc"][:1])]))
+            Problem(
+                wording.get(each["type"], f"{each['msg']}."),
+                ".".join(["pod_policy", *(storable(str(step)) for step in each["loc"][:1])]),
+            )
             for each in error.errors()
         ) from None
 
@@ -139,9 +139,3 @@ def _require_preset(namespace: Namespace) -> None:
             "default_preset",
             f"Team {namespace.team} has no such preset, and no shared one has that name. Create it first.",
         )
-
-
-def preset_names(team: Team) -> list[str]:
-    """The presets that a team can use. They belong to a higher layer, so they are reached through the relation."""
-    presets = team.presets.model._default_manager.exclude(current=None)
-    return sorted(set((presets.filter(team=team) | presets.filter(team=None)).values_list("name", flat=True)))

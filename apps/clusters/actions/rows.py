@@ -20,8 +20,7 @@ def writing(*rows: Model) -> Iterator[None]:
         Installation.objects.select_for_update().get_or_create(pk=1)
         for row in rows:
             try:
-                # The row's own lock makes a service that is being added to it finish first.
-                row.refresh_from_db(from_queryset=type(row)._default_manager.select_for_update())
+                row.refresh_from_db()
             except ObjectDoesNotExist:
                 raise NotFound from None
         yield

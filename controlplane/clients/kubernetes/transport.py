@@ -1,14 +1,14 @@
-"""Signing in to one API server and sending it requests, each with a time-out."""
+"""Sending requests to one API server, each with a time-out."""
 
 import json
+import re
 import ssl
 import tempfile
 import threading
 import time
 from collections.abc import Iterator, Mapping
-from concurrent.futures import Future
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 from typing import Any
 from urllib.parse import urlencode
 
@@ -18,35 +18,28 @@ from urllib3.util import create_urllib3_context
 
 from controlplane.clients.guard import RefusedAddress, guard
 from controlplane.clients.kubernetes.errors import ClusterError, ClusterUnreachable
+from controlplane.clients.kubernetes.sign_in import Connection, Login, sign_in
+
+__all__ = ["READ_SECONDS", "Connection", "Transport", "network_errors"]
 
 CONNECT_SECONDS = 5
 READ_SECONDS = 15
-_SIGN_IN_SECONDS = 20
 _THROTTLE_RETRIES = 3
 
 
 @dataclass(frozen=True)
-class Connection:
-    """How to reach a cluster: from the pod's own account, from a trusted kubeconfig file, or from these values."""
-
-    server: str = ""
-    ca: str = ""
-    tls_server_name: str = ""
-    token: str = field(default="", repr=False)
-    client_certificate: str = field(default="", repr=False)
-    client_key: str = field(default="", repr=False)
-    in_cluster: bool = False
-    kubeconfig_path: str = ""  # loaded as it is, exec plugins included: never an upload
-    context: str = ""
-    legacy_certificates: bool = False
-    allowed_networks: tuple[str, ...] = ()
+class _Session:
+    login: Login
+    api: Any
 
 
 class Transport:
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
         self._lock = threading.Lock()
-        self._api: Any = None
+        self._session: _Session | None = None
+        self._refused: Login | None = None
+        self._failure = (0.0, "")
 
     def send(
         self,
@@ -61,13 +54,14 @@ class Transport:
         """A successful response, not yet read. Read it inside `network_errors()`."""
         signed_in_again, throttled = False, 0
         while True:
+            session = self._signed_in()
             with network_errors():
-                response = self._send_once(method, path, query or {}, body, content_type, read_seconds)
+                response = _send_once(session, method, path, query or {}, body, content_type, read_seconds)
                 if response.status < 300:
                     return response
                 answer = response.data
             if response.status == 401:
-                self._api = None
+                self._refused = session.login
                 if signed_in_again:
                     raise ClusterUnreachable("the cluster refuses the credentials, which may have expired")
                 signed_in_again = True
@@ -77,30 +71,49 @@ class Transport:
             else:
                 raise ClusterError(response.status, _status_in(answer))
 
-    def _send_once(
-        self, method: str, path: str, query: Mapping[str, object], body: object, content_type: str, read_seconds: float
-    ) -> urllib3.BaseHTTPResponse:
-        from kubernetes.client.exceptions import ApiException
-
-        api = self._signed_in()
-        headers = {"Accept": "application/json, */*", "Content-Type": content_type, "User-Agent": "modelward"}
-        api.update_params_for_auth(headers, [], ["BearerToken"], path, method, None)
-        url = f"{api.configuration.host}{path}?{urlencode({k: v for k, v in query.items() if v is not None})}"
-        # As bytes, since the server reads an apply as YAML, which has no escaped surrogate pairs.
-        if content_type.endswith("yaml"):
-            body = json.dumps(body, ensure_ascii=False).translate(_UNPRINTABLE).encode()
-        try:
-            answer = api.call_api(method, url, headers, body, _request_timeout=(CONNECT_SECONDS, read_seconds))
-        except ApiException as error:
-            raise ClusterUnreachable(f"TLS failed: {error.reason.splitlines()[-1]}") from None
-        response: urllib3.BaseHTTPResponse = answer.response
-        return response
-
-    def _signed_in(self) -> Any:
+    def _signed_in(self) -> _Session:
+        asked_at = time.monotonic()
         with self._lock:
-            if self._api is None:
-                self._api = _sign_in_within_limit(self._connection)
-            return self._api
+            session = self._session
+            if session and session.login is not self._refused and time.time() < session.login.good_until:
+                return session
+            # Those who waited behind a failing plugin share its failure, and do not each run it in turn.
+            if self._failure[0] > asked_at:
+                raise ClusterUnreachable(self._failure[1])
+            try:
+                login = sign_in(self._connection)
+            except ClusterUnreachable as error:
+                self._failure = (time.monotonic(), error.detail)
+                raise
+            api = session.api if session and _same_tls(session.login, login) else _api_client(login, self._connection)
+            self._session = _Session(login, api)
+            return self._session
+
+
+def _send_once(
+    session: _Session,
+    method: str,
+    path: str,
+    query: Mapping[str, object],
+    body: object,
+    content_type: str,
+    read_seconds: float,
+) -> urllib3.BaseHTTPResponse:
+    from kubernetes.client.exceptions import ApiException
+
+    headers = {"Accept": "application/json, */*", "Content-Type": content_type, "User-Agent": "modelward"}
+    if token := session.login.credentials.token:
+        headers["Authorization"] = f"Bearer {token}"
+    url = f"{session.login.endpoint.server}{path}?{urlencode({k: v for k, v in query.items() if v is not None})}"
+    # As bytes, since the server reads an apply as YAML, which has no escaped surrogate pairs.
+    if content_type.endswith("yaml"):
+        body = json.dumps(body, ensure_ascii=False).translate(_UNPRINTABLE).encode()
+    try:
+        answer = session.api.call_api(method, url, headers, body, _request_timeout=(CONNECT_SECONDS, read_seconds))
+    except ApiException as error:
+        raise ClusterUnreachable(_tls_fault(error.reason)) from None
+    response: urllib3.BaseHTTPResponse = answer.response
+    return response
 
 
 _UNPRINTABLE = {code: f"\\u{code:04x}" for code in (*range(0x7F, 0xA0), 0x2028, 0x2029, 0xFEFF, 0xFFFE, 0xFFFF)}
@@ -126,67 +139,64 @@ def _status_in(answer: bytes) -> dict[str, Any]:
     """Only a Kubernetes Status is passed on: any other server's body is never shown."""
     try:
         status = json.loads(answer)
-    except ValueError:
+    except (ValueError, RecursionError):
         return {}
     return status if isinstance(status, dict) and status.get("kind") == "Status" else {}
 
 
-def _sign_in_within_limit(connection: Connection) -> Any:
-    """The library gives an exec plugin no time-out, so it runs in a thread that can be left behind."""
-    result: Future[Any] = Future()
-
-    def work() -> None:
-        try:
-            result.set_result(_sign_in(connection))
-        except Exception as error:
-            result.set_exception(ClusterUnreachable(f"the login could not be loaded: {error}"))
-
-    threading.Thread(target=work, name="cluster-sign-in", daemon=True).start()
-    try:
-        return result.result(_SIGN_IN_SECONDS)
-    except TimeoutError:
-        raise ClusterUnreachable("the kubeconfig's exec plugin did not finish in time") from None
+def _tls_fault(reason: str) -> str:
+    found = re.search(r"certificate verify failed: (.*?)\.?(?: \(_ssl|$)", reason)
+    if not found:
+        return "the TLS connection failed; check that the address is the API server's https port"
+    if "mismatch" in found[1]:
+        remedy = "use a name that it holds as the server or as tls_server_name"
+    elif re.search("key identifier|key usage|not marked critical", found[1], re.IGNORECASE):
+        remedy = "switch on legacy_certificates for an old CA"
+    else:
+        remedy = "check the cluster's CA"
+    return f"the server's certificate is not trusted ({found[1]}); {remedy}"
 
 
-def _sign_in(connection: Connection) -> Any:
+def _same_tls(before: Login, after: Login) -> bool:
+    """A new token alone leaves the open connections usable."""
+    return before.endpoint == after.endpoint and replace(before.credentials, token="") == replace(
+        after.credentials, token=""
+    )
+
+
+def _api_client(login: Login, connection: Connection) -> Any:
     # Imported late: it takes a third of a second, which commands without a cluster need not pay.
-    from kubernetes import client, config
+    from kubernetes import client
 
     settings = client.Configuration()
-    if connection.in_cluster:
-        config.load_incluster_config(client_configuration=settings)
-    elif connection.kubeconfig_path:
-        config.load_kube_config(connection.kubeconfig_path, connection.context or None, settings, persist_config=False)
-    else:
-        settings.host = connection.server
-        settings.ca_cert_data = connection.ca or None
-        settings.tls_server_name = connection.tls_server_name or None
-        if connection.token:
-            settings.api_key = {"BearerToken": f"Bearer {connection.token}"}
-    settings.host = settings.host.rstrip("/")
+    settings.host, settings.tls_server_name = login.endpoint.server, login.endpoint.tls_server_name or None
     # A proxy would connect to addresses that the guard never sees, and retries would follow redirects.
     settings.proxy, settings.retries = None, False
     settings.keep_alive, settings.connection_pool_maxsize = True, 64
     api = client.ApiClient(settings)
     pools = api.rest_client.pool_manager
     guard(pools, connection.allowed_networks)
-    if settings.verify_ssl:
-        pools.connection_pool_kw["ssl_context"] = _tls(
-            connection, trust_system=not (settings.ssl_ca_cert or connection.ca)
-        )
+    try:
+        pools.connection_pool_kw["ssl_context"] = _tls(login, connection.legacy_certificates)
+    except (OSError, TypeError):
+        raise ClusterUnreachable("the CA or the client certificate cannot be used; enter it again") from None
     return api
 
 
-def _tls(connection: Connection, *, trust_system: bool) -> ssl.SSLContext:
+def _tls(login: Login, legacy_certificates: bool) -> ssl.SSLContext:
     context = create_urllib3_context()
-    if trust_system:
-        context.load_default_certs()
-    if connection.legacy_certificates:
+    # As in kubectl, the CA need not be a root.
+    context.verify_flags |= ssl.VERIFY_X509_PARTIAL_CHAIN
+    if legacy_certificates:
         context.verify_flags &= ~ssl.VERIFY_X509_STRICT
-    if connection.client_certificate:
+    if login.endpoint.ca:
+        context.load_verify_locations(cadata=login.endpoint.ca)
+    else:
+        context.load_default_certs()
+    if login.credentials.client_certificate:
         # OpenSSL reads keys from files only; this one is private and gone in a moment.
         with tempfile.NamedTemporaryFile("w") as pair:
-            pair.write(f"{connection.client_certificate}\n{connection.client_key}")
+            pair.write(f"{login.credentials.client_certificate}\n{login.credentials.client_key}")
             pair.flush()
             context.load_cert_chain(pair.name, password="")
     return context
