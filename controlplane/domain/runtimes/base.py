@@ -7,6 +7,7 @@ from typing import Literal, Protocol
 from controlplane.domain.flags import FlagStyle, literal
 from controlplane.domain.json_types import JsonObject
 from controlplane.domain.model_sources import Model
+from controlplane.domain.panels.panel import Catalogue
 from controlplane.domain.paths import Member, Path
 
 CONFIG_DIRECTORY = "/etc/modelward"
@@ -100,6 +101,7 @@ class Runtime:
     metrics_path_movable: bool = False
     metrics_flag: str | None = None  # without which there are no metrics
     queue_metric: str | None = None
+    panels: Catalogue | None = None  # None: the document names its own metrics
     parallelism: Mapping[str, Setting] = field(default_factory=dict)
     # The flags that join the pods of a replica that spans nodes, for the leader (True) or a worker.
     group_args: Callable[[bool], list[str]] | None = None

@@ -1,6 +1,8 @@
 """The llama.cpp server, which serves one GGUF file."""
 
 from controlplane.domain.flags import FlagStyle
+from controlplane.domain.panels import panel
+from controlplane.domain.panels.measures import Gauge, Metric, Rate
 from controlplane.domain.runtimes.base import CACHE_DIRECTORY, Launch, Port, Runtime, Server, Setting, cache_variables
 
 _STYLE = FlagStyle(
@@ -44,6 +46,20 @@ def _model_args(server: Server) -> list[str]:
     return _STYLE.spell("model", model.path)
 
 
+_GENERATED = Metric("llamacpp:tokens_predicted_total")
+
+# The server counts no requests and no errors, and times no request.
+_PANELS = panel.Catalogue(
+    (
+        panel.tokens(generated=Rate(_GENERATED), prompt=Rate(Metric("llamacpp:prompt_tokens_total"))),
+        panel.inter_token(panel.mean(Metric("llamacpp:tokens_predicted_seconds_total"), _GENERATED)),
+        panel.queue(
+            waiting=Gauge(Metric("llamacpp:requests_deferred")), running=Gauge(Metric("llamacpp:requests_processing"))
+        ),
+    ),
+    signs_of_life=(_GENERATED,),
+)
+
 RUNTIME = Runtime(
     name="llama.cpp",
     aliases=("llama-server",),
@@ -58,4 +74,5 @@ RUNTIME = Runtime(
     ports={"http": Port(8080, Setting("args", "port"))},
     metrics_flag="metrics",
     queue_metric="llamacpp:requests_deferred",
+    panels=_PANELS,
 )

@@ -5,6 +5,8 @@ from urllib.parse import quote
 
 from controlplane.domain.flags import literal, setting_text
 from controlplane.domain.json_types import JsonObject
+from controlplane.domain.panels import panel
+from controlplane.domain.panels.measures import Gauge, Metric, Rate
 from controlplane.domain.runtimes.base import Launch, Port, Runtime, Server, Setting, variables
 
 _IMPLEMENTATIONS = {
@@ -47,6 +49,26 @@ def _translate(config: JsonObject) -> JsonObject:
     return {"env": variables(**values)}
 
 
+_INFERENCE = 'path=~".*/(infer|generate)(_stream)?"'
+_FAILED = Metric("model_infer_request_failure_total")
+# A body that does not parse never reaches the model's own counters.
+_MALFORMED = Metric("rest_server_requests_total", f'{_INFERENCE}, status_code="422"', per_model=False)
+_IN_PROGRESS = Metric("rest_server_requests_in_progress", 'method="POST"', per_model=False)
+
+_PANELS = panel.Catalogue(
+    (
+        panel.requests(Rate(Metric("model_infer_request_success_total"), _FAILED, _MALFORMED)),
+        panel.errors(Rate(_FAILED, _MALFORMED)),
+        # The histogram covers REST only, and all models together.
+        panel.latency(
+            panel.percentiles(Metric("rest_server_request_duration_seconds", _INFERENCE, per_model=False)),
+            fallback=panel.summary_mean(Metric("model_infer_request_duration")),
+        ),
+        panel.queue(in_progress=Gauge(_IN_PROGRESS, starts_absent=True)),
+    ),
+    model_label="model",
+)
+
 RUNTIME = Runtime(
     name="mlserver",
     aliases=("seldon-mlserver",),
@@ -62,4 +84,5 @@ RUNTIME = Runtime(
     },
     metrics_path_setting=Setting("env", "MLSERVER_METRICS_ENDPOINT"),
     metrics_path_movable=True,
+    panels=_PANELS,
 )

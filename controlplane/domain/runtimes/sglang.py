@@ -1,6 +1,8 @@
 """SGLang, which by default binds to loopback and exports no metrics."""
 
 from controlplane.domain.flags import FlagStyle
+from controlplane.domain.panels import panel
+from controlplane.domain.panels.measures import Gauge, Metric, Overlap, Rate
 from controlplane.domain.runtimes.base import Launch, Port, Runtime, Server, Setting, cache_variables, hub_or_path
 
 _STYLE = FlagStyle(
@@ -27,6 +29,29 @@ def _group_args(leader: bool) -> list[str]:
     return ["--dist-init-addr=$(LWS_LEADER_ADDRESS):20000", f"--node-rank={0 if leader else '$(LWS_WORKER_INDEX)'}"]
 
 
+_FAILED = Metric("sglang:http_responses_total", 'method="POST", status_code=~"[45].."')
+_RANKS = "tp_rank, pp_rank, moe_ep_rank"
+_BETWEEN_TOKENS = Metric("sglang:inter_token_latency_seconds", formerly="sglang:time_per_output_token_seconds")
+
+_PANELS = panel.Catalogue(
+    (
+        panel.requests(Rate(Metric("sglang:num_requests_total"), _FAILED)),
+        panel.errors(Rate(Overlap(Metric("sglang:num_aborted_requests_total"), _FAILED))),
+        panel.latency(panel.percentiles(Metric("sglang:e2e_request_latency_seconds"))),
+        panel.queue(
+            waiting=Gauge(Metric("sglang:num_queue_reqs"), repeats_by=_RANKS),
+            running=Gauge(Metric("sglang:num_running_reqs"), repeats_by=_RANKS),
+        ),
+        panel.tokens(
+            generated=Rate(Metric("sglang:generation_tokens_total")), prompt=Rate(Metric("sglang:prompt_tokens_total"))
+        ),
+        panel.first_token(panel.percentiles(Metric("sglang:time_to_first_token_seconds"))),
+        panel.inter_token(panel.percentiles(_BETWEEN_TOKENS)),
+        panel.kv_cache(Gauge(Metric("sglang:token_usage"), "avg", repeats_by=_RANKS)),
+        panel.prefix_hits(Gauge(Metric("sglang:cache_hit_rate"), "avg", repeats_by=_RANKS)),
+    )
+)
+
 RUNTIME = Runtime(
     name="sglang",
     launch=_launch,
@@ -47,4 +72,5 @@ RUNTIME = Runtime(
         "nodes": Setting("args", "nnodes"),
     },
     group_args=_group_args,
+    panels=_PANELS,
 )

@@ -7,6 +7,8 @@ from urllib.parse import quote
 
 from controlplane.domain.flags import FlagStyle, setting_text
 from controlplane.domain.json_types import JsonObject
+from controlplane.domain.panels import panel
+from controlplane.domain.panels.measures import MICROSECONDS, Metric, Rate
 from controlplane.domain.runtimes.base import CONFIG_DIRECTORY, Launch, Port, Runtime, Server, Setting
 
 _STYLE = FlagStyle(underscores=True, true="--{}=true", false="--{}=false")
@@ -110,6 +112,21 @@ def _quoted(text: str) -> str:
     return f'"{"".join(escaped)}"'
 
 
+# Probes are counted like any request, and only the histogram of successes says which API was called.
+_INFERENCE = 'API=~"(?i)predict|classify|regress|multi_?inference"'
+_FAILED = Metric(":tensorflow:serving:request_count", 'status!="OK"')
+_BATCH_WAIT = Metric(":tensorflow:serving:batching_session:queuing_latency", per_model=False)
+
+_PANELS = panel.Catalogue(
+    (
+        panel.requests(Rate(Metric(":tensorflow:serving:request_latency_count", _INFERENCE), _FAILED)),
+        panel.errors(Rate(_FAILED)),
+        panel.latency(panel.percentiles(Metric(":tensorflow:serving:request_latency", _INFERENCE), MICROSECONDS)),
+        panel.queue_time(panel.percentiles(_BATCH_WAIT, MICROSECONDS), optional=True),
+    ),
+    model_label="model_name",
+)
+
 RUNTIME = Runtime(
     name="tensorflow-serving",
     aliases=("tf-serving", "tensorflow"),
@@ -125,4 +142,5 @@ RUNTIME = Runtime(
     metrics_path="/monitoring/prometheus/metrics",
     metrics_path_movable=True,
     metrics_flag="monitoring_config_file",
+    panels=_PANELS,
 )

@@ -1,6 +1,8 @@
 """Hugging Face Text Generation Inference. Its metrics are always on, at the serving port."""
 
 from controlplane.domain.flags import FlagStyle
+from controlplane.domain.panels import panel
+from controlplane.domain.panels.measures import Gauge, Metric, Rate
 from controlplane.domain.runtimes.base import Launch, Port, Runtime, Server, Setting, cache_variables, hub_or_path
 
 _STYLE = FlagStyle(aliases={"p": "port"})
@@ -11,6 +13,23 @@ def _launch(server: Server) -> Launch:
     args = [*_STYLE.spell("model-id", model), *revision, "--hostname=0.0.0.0"]
     return Launch(server.http_check("/health"), server.http_check("/health"), args, cache_variables())
 
+
+_PANELS = panel.Catalogue(
+    (
+        panel.requests(Rate(Metric("tgi_request_count"))),
+        panel.errors(Rate(Metric("tgi_request_failure"))),
+        panel.latency(panel.percentiles(Metric("tgi_request_duration"))),
+        panel.queue(
+            waiting=Gauge(Metric("tgi_queue_size"), starts_absent=True),
+            running=Gauge(Metric("tgi_batch_current_size"), starts_absent=True),
+        ),
+        panel.tokens(
+            generated=Rate(Metric("tgi_request_generated_tokens_sum")),
+            prompt=Rate(Metric("tgi_request_input_length_sum")),
+        ),
+        panel.inter_token(panel.percentiles(Metric("tgi_request_mean_time_per_token_duration"))),
+    )
+)
 
 RUNTIME = Runtime(
     name="tgi",
@@ -27,4 +46,5 @@ RUNTIME = Runtime(
     ports={"http": Port(8080, Setting("args", "port"))},
     queue_metric="tgi_queue_size",
     parallelism={"tensor": Setting("args", "num-shard")},
+    panels=_PANELS,
 )

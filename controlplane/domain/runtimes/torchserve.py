@@ -4,6 +4,8 @@ import re
 
 from controlplane.domain.flags import FlagStyle, setting_text
 from controlplane.domain.json_types import JsonObject
+from controlplane.domain.panels import panel
+from controlplane.domain.panels.measures import MICROSECONDS, Metric, Rate
 from controlplane.domain.runtimes.base import CONFIG_DIRECTORY, Launch, Port, Runtime, Server, Setting
 
 _ANY_ADDRESS = "http://0.0.0.0:"
@@ -86,6 +88,20 @@ def _escaped(value: str) -> str:
     return re.sub(r"^ |\\|[^ -~]", escape, value)
 
 
+_REQUESTS = Metric("ts_inference_requests_total")
+
+_PANELS = panel.Catalogue(
+    (
+        panel.requests(Rate(_REQUESTS)),
+        panel.errors(Rate(Metric("Requests4XX", per_model=False), Metric("Requests5XX", per_model=False))),
+        panel.latency(panel.mean(Metric("ts_inference_latency_microseconds"), _REQUESTS, MICROSECONDS)),
+        panel.queue_time(panel.mean(Metric("ts_queue_latency_microseconds"), _REQUESTS, MICROSECONDS)),
+    ),
+    model_label="model_name",
+    # Outside Prometheus mode, the metrics port answers with an empty page.
+    signs_of_life=(Metric("Requests2XX"), Metric("WorkerLoadTime"), _REQUESTS),
+)
+
 RUNTIME = Runtime(
     name="torchserve",
     aliases=("pytorch-serve",),
@@ -102,4 +118,5 @@ RUNTIME = Runtime(
         "grpc": Port(7070, Setting("runtimeConfig", "grpc_inference_port")),
         "metrics": Port(8082, Setting("runtimeConfig", "metrics_address", is_address=True)),
     },
+    panels=_PANELS,
 )

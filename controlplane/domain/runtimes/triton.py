@@ -1,6 +1,8 @@
 """NVIDIA Triton. `modelUri` is a model repository, and every model in it is served."""
 
 from controlplane.domain.flags import FlagStyle
+from controlplane.domain.panels import panel
+from controlplane.domain.panels.measures import MICROSECONDS, Gauge, Metric, Rate
 from controlplane.domain.runtimes.base import Launch, Port, Runtime, Server, Setting
 
 _STYLE = FlagStyle(aliases={"model-store": "model-repository"}, true="--{}=true", false="--{}=false")
@@ -14,6 +16,22 @@ def _launch(server: Server) -> Launch:
     args = _STYLE.spell("model-repository", server.model.path) + _STYLE.spell("allow-metrics", server.monitored)
     return Launch(server.http_check("/v2/health/ready"), server.http_check("/v2/health/live"), args)
 
+
+_SUCCEEDED = Metric("nv_inference_request_success")
+_FAILED = Metric("nv_inference_request_failure")
+
+_PANELS = panel.Catalogue(
+    (
+        panel.requests(Rate(_SUCCEEDED, _FAILED)),
+        panel.errors(Rate(_FAILED)),
+        # Triton's percentiles are summaries, which cannot be combined across pods.
+        panel.latency(panel.mean(Metric("nv_inference_request_duration_us"), _SUCCEEDED, MICROSECONDS)),
+        panel.queue(waiting=Gauge(Metric("nv_inference_pending_request_count"))),
+        panel.queue_time(panel.mean(Metric("nv_inference_queue_duration_us"), _SUCCEEDED, MICROSECONDS)),
+    ),
+    model_label="model",
+    signs_of_life=(_SUCCEEDED,),
+)
 
 RUNTIME = Runtime(
     name="triton",
@@ -31,4 +49,5 @@ RUNTIME = Runtime(
         "metrics": Port(8002, Setting("args", "metrics-port")),
     },
     queue_metric="nv_inference_pending_request_count",
+    panels=_PANELS,
 )

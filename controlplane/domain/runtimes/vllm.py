@@ -2,6 +2,8 @@
 
 from controlplane.domain.flags import FlagStyle, literal
 from controlplane.domain.json_types import JsonObject
+from controlplane.domain.panels import panel
+from controlplane.domain.panels.measures import Gauge, Metric, Overlap, Quotient, Rate
 from controlplane.domain.runtimes.base import (
     Launch,
     Port,
@@ -73,6 +75,39 @@ def _group_args(leader: bool) -> list[str]:
     return ["--master-addr=$(LWS_LEADER_ADDRESS)", *rank]
 
 
+_FINISHED = "vllm:request_success_total"
+_INFERENCE = 'method="POST", handler!~"none|.*tokenize|.*lora_adapter|/ping"'
+_REFUSED = Metric("http_requests_total", f'{_INFERENCE}, status=~"4.."')
+# An engine error is a 5xx too, unless the answer had begun to stream.
+_FAILED = Overlap(
+    Metric(_FINISHED, 'finished_reason="error"'), Metric("http_requests_total", f'{_INFERENCE}, status=~"5.."')
+)
+_RUNNING = Metric("vllm:num_requests_running")
+_BETWEEN_TOKENS = Metric("vllm:inter_token_latency_seconds", formerly="vllm:time_per_output_token_seconds")
+
+_PANELS = panel.Catalogue(
+    (
+        panel.requests(Rate(Metric(_FINISHED, 'finished_reason!="error"'), _REFUSED, _FAILED)),
+        panel.errors(Rate(Metric(_FINISHED, 'finished_reason="abort"'), _REFUSED, _FAILED)),
+        panel.latency(panel.percentiles(Metric("vllm:e2e_request_latency_seconds"))),
+        panel.queue(waiting=Gauge(Metric("vllm:num_requests_waiting")), running=Gauge(_RUNNING)),
+        panel.tokens(
+            generated=Rate(Metric("vllm:generation_tokens_total")), prompt=Rate(Metric("vllm:prompt_tokens_total"))
+        ),
+        panel.first_token(panel.percentiles(Metric("vllm:time_to_first_token_seconds"))),
+        panel.inter_token(panel.percentiles(_BETWEEN_TOKENS)),
+        panel.kv_cache(Gauge(Metric("vllm:kv_cache_usage_perc", formerly="vllm:gpu_cache_usage_perc"), "avg")),
+        panel.prefix_hits(
+            Quotient(
+                Metric("vllm:prefix_cache_hits_total", formerly="vllm:gpu_prefix_cache_hits_total"),
+                Metric("vllm:prefix_cache_queries_total", formerly="vllm:gpu_prefix_cache_queries_total"),
+            )
+        ),
+    ),
+    # With --disable-log-stats, the HTTP metrics are still served.
+    signs_of_life=(_RUNNING,),
+)
+
 RUNTIME = Runtime(
     name="vllm",
     launch=_launch,
@@ -93,4 +128,5 @@ RUNTIME = Runtime(
         "nodes": Setting("args", "nnodes"),
     },
     group_args=_group_args,
+    panels=_PANELS,
 )
