@@ -1,0 +1,5 @@
+"""Charts, each cluster's Prometheus, capacity and monitoring exports."""
+
+from apps.dashboard.pages.metrics import capacity, charts, exports, sources
+
+urlpatterns = [*charts.urlpatterns, *sources.urlpatterns, *capacity.urlpatterns, *exports.urlpatterns]

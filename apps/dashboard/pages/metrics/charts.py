@@ -1,0 +1,122 @@
+"""What the chart scripts load. No page waits for any of it."""
+
+import gzip
+from functools import cache
+from importlib.metadata import distribution
+
+from django import forms
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import render
+from django.urls import path, reverse
+from django.views.decorators.cache import cache_control, never_cache
+from django.views.decorators.http import etag, require_safe
+from django.views.decorators.vary import vary_on_headers
+
+from apps.accounts.access import has_role
+from apps.accounts.models import Role, User
+from apps.configs.models import Service
+from apps.configs.queries import get_service
+from apps.dashboard.base import PageRequest
+from apps.metrics import traffic
+from apps.metrics.charts import comparable_services, service_charts, subject_for
+from apps.metrics.sharing import StillReading
+from controlplane.domain.errors import InvalidInput, NotFound
+from controlplane.domain.panels.diagnosis import Reason
+from controlplane.domain.panels.splits import Split, splits_of
+from controlplane.domain.panels.timing import DEFAULT_RANGE, RANGES
+
+# After this the script is told to ask again, so that a slow Prometheus does not use up the web threads.
+_PATIENCE_SECONDS = 1.0
+
+
+class ChartChoices(forms.Form):
+    split = forms.TypedChoiceField(choices=[(s, s) for s in Split], coerce=Split, required=False, empty_value=None)
+    compare = forms.IntegerField(required=False)
+
+
+def _json(content: object, status: int = 200) -> JsonResponse:
+    return JsonResponse(content, status=status, safe=False, json_dumps_params={"default": vars})
+
+
+@require_safe
+def controls(request: PageRequest, service_id: int) -> HttpResponse:
+    service = get_service(request.user, service_id)
+    context = {
+        "service": service,
+        "ranges": RANGES,
+        "default_range": DEFAULT_RANGE,
+        "splits": splits_of(subject_for(service)),
+        "others": comparable_services(request.user, service),
+    }
+    return render(request, "metrics/controls.html", context)
+
+
+@require_safe
+@never_cache
+def chart_data(request: PageRequest, service_id: int) -> HttpResponse:
+    service, choices = get_service(request.user, service_id), ChartChoices(request.GET)
+    try:
+        if not choices.is_valid():
+            raise InvalidInput("The address asks for an unknown split or comparison. Choose one above.")
+        other_id = choices.cleaned_data["compare"]
+        charts = service_charts(
+            service,
+            range=request.GET.get("range") or DEFAULT_RANGE,
+            split=choices.cleaned_data["split"],
+            other=get_service(request.user, other_id) if other_id else None,
+            patience=_PATIENCE_SECONDS,
+        )
+    except StillReading:
+        return _json({}, 202)
+    except InvalidInput as error:
+        return _json({"detail": error.detail}, 400)
+    except NotFound:
+        return _json({"detail": "The service to compare with was not found. Choose another above."}, 404)
+    fix = _fix(request.user, service, charts.problem.reason) if charts.problem else None
+    return _json({**vars(charts), "fix": fix})
+
+
+def _fix(user: User, service: Service, reason: Reason) -> dict[str, str] | None:
+    """A link to where this user can mend it."""
+    cluster = service.namespace.cluster.name
+    match reason:
+        case Reason.NO_PROMETHEUS | Reason.PROMETHEUS_FAILED if user.is_superuser:
+            return {"text": "Open the Prometheus settings", "url": reverse("prometheus", args=[cluster])}
+        case Reason.NO_TARGET:
+            return {"text": "Get the scrape config", "url": f"{reverse('metrics-exports')}?cluster={cluster}"}
+        case Reason.MONITORING_OFF | Reason.TARGET_DOWN | Reason.NO_METRICS:
+            if has_role(user, service.namespace.team, Role.EDITOR):
+                text = "Turn monitoring on" if reason == Reason.MONITORING_OFF else "Edit the service"
+                return {"text": text, "url": f"/services/{service.pk}/edit/"}
+    return None
+
+
+@require_safe
+@never_cache
+def traffic_data(request: PageRequest) -> HttpResponse:
+    ids = traffic.service_ids(request.GET.get("services", ""))
+    return _json(traffic.fleet_traffic(request.user, ids, _PATIENCE_SECONDS))
+
+
+@cache
+def _plotly_bundle() -> bytes:
+    bundle = distribution("plotly").locate_file("plotly/package_data/plotly.min.js")
+    return gzip.compress(bundle.read_text(encoding="utf-8").encode(), compresslevel=6)
+
+
+@require_safe
+@cache_control(private=True, max_age=24 * 3600)
+@vary_on_headers("Accept-Encoding")
+@etag(lambda request: f'W/"{distribution("plotly").version}"')
+def plotly_script(request: HttpRequest) -> HttpResponse:
+    if "gzip" in request.headers.get("Accept-Encoding", ""):
+        return HttpResponse(_plotly_bundle(), content_type="text/javascript", headers={"Content-Encoding": "gzip"})
+    return HttpResponse(gzip.decompress(_plotly_bundle()), content_type="text/javascript")
+
+
+urlpatterns = [
+    path("services/<int:service_id>/charts/controls/", controls, name="chart-controls"),
+    path("services/<int:service_id>/charts/data/", chart_data, name="chart-data"),
+    path("metrics/traffic/", traffic_data, name="traffic-data"),
+    path("metrics/plotly.min.js", plotly_script, name="plotly"),
+]

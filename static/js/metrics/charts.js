@@ -1,0 +1,141 @@
+// A service's panels: they refresh in place, share one zoom, and keep their choices in the address.
+import { CONFIG, figure } from "./figure.js";
+import { format } from "./format.js";
+import { getJson, poll } from "./polling.js";
+
+const CHOICES = ["range", "split", "compare"];
+const root = document.getElementById("charts");
+const grid = root.querySelector(".panels");
+const controls = document.getElementById("chart-controls");
+const notice = document.getElementById("chart-notice");
+const part = (element, name) => element.querySelector(`[data-part=${name}]`);
+
+let charts = null;
+let zoom = null;
+let dragging = false;
+
+// It is large, so it loads beside the page and holds up none of the page's own scripts.
+const plotly = new Promise((resolve, reject) => {
+  const script = Object.assign(document.createElement("script"), { src: root.dataset.plotly, onload: resolve, onerror: reject });
+  document.head.append(script);
+});
+plotly.then(draw, () => say("The chart library did not load. Reload the page.", "bad"));
+
+function chosen() {
+  return new URLSearchParams([...new URLSearchParams(location.search)].filter(([name]) => CHOICES.includes(name)));
+}
+
+async function load(signal) {
+  const { status, body } = await getJson(`${root.dataset.source}?${chosen()}`, signal);
+  if (signal.aborted || status === 202) return 0.5;
+  root.removeAttribute("aria-busy");
+  root.classList.toggle("stale", status !== 200);
+  if (status !== 200) {
+    say(body.detail ?? "The charts could not be refreshed, so they may be out of date.", "bad");
+    return 10;
+  }
+  charts = body;
+  say(body.problem?.detail, body.problem?.reason === "prometheus_failed" ? "bad" : "warn", body.fix);
+  draw();
+  return Math.min(Math.max((body.end - body.start) / 300, 3), 60);
+}
+
+function say(text, tone, fix) {
+  notice.hidden = !text;
+  notice.className = `notice ${tone}`;
+  const [words, link] = notice.children;
+  if (words.textContent !== (text ?? "")) words.textContent = text ?? "";
+  link.hidden = !fix;
+  if (fix) Object.assign(link, { href: fix.url, textContent: fix.text });
+}
+
+function draw() {
+  if (!charts || dragging) return;
+  for (const element of [...grid.children]) {
+    if (!charts.panels.some(({ id }) => id === element.dataset.panel)) {
+      window.Plotly?.purge(part(element, "plot"));
+      element.remove();
+    }
+  }
+  const elements = charts.panels.map(placePanel);
+  charts.panels.forEach((panel, position) => drawPanel(elements[position], panel));
+  showChoices();
+}
+
+function placePanel(panel, position) {
+  const element = grid.querySelector(`[data-panel="${panel.id}"]`) ?? root.querySelector("template").content.firstElementChild.cloneNode(true);
+  element.dataset.panel = panel.id;
+  element.dataset.state = panel.state;
+  if (grid.children[position] !== element) grid.insertBefore(element, grid.children[position] ?? null);
+  return element;
+}
+
+function drawPanel(element, panel) {
+  const plot = part(element, "plot");
+  element.querySelector("h3").textContent = panel.title;
+  part(element, "partial").hidden = !panel.partial;
+  part(element, "detail").textContent = panel.detail;
+  part(element, "latest").textContent = latest(panel);
+  if (!window.Plotly) return;
+  if (panel.state !== "ok") return Plotly.purge(plot);
+  const fresh = !plot.data;
+  const { data, layout } = figure(panel, charts, zoom);
+  Plotly.react(plot, data, { ...layout, width: plot.clientWidth }, CONFIG);
+  if (!fresh) return;
+  plot.on("plotly_relayout", (change) => {
+    if ("xaxis.range[0]" in change || "xaxis.range[1]" in change) setZoom([...plot.layout.xaxis.range]);
+  });
+  plot.on("plotly_doubleclick", () => setZoom(null));
+}
+
+function latest({ series, unit }) {
+  const main = series.find(({ name }) => name === "p95") ?? (chosen().has("split") || chosen().has("compare") ? null : series[0]);
+  const value = main?.points.at(-1)[1] ?? null;
+  if (value === null) return "";
+  return `${series.length > 1 || main.name === "mean" ? main.name : ""} ${format(value, unit)}`;
+}
+
+function setZoom(range) {
+  zoom = range;
+  // Not from inside Plotly's own event.
+  setTimeout(draw);
+}
+
+function showChoices() {
+  const ranges = controls.querySelector(".ranges");
+  if (!ranges) return;
+  const choices = chosen();
+  for (const button of ranges.children) button.ariaPressed = button.value === (choices.get("range") ?? ranges.dataset.default);
+  for (const select of controls.querySelectorAll("select:not(:focus)")) select.value = choices.get(select.name) ?? "";
+  controls.querySelector("[name=unzoom]").hidden = !zoom;
+  controls.querySelector("[data-csv]").search = choices;
+}
+
+function choose({ name, value }) {
+  const address = new URL(location);
+  if (value) address.searchParams.set(name, value);
+  else address.searchParams.delete(name);
+  history.replaceState(null, "", address);
+  if (name === "range") zoom = null;
+  root.ariaBusy = true;
+  showChoices();
+  loadNow();
+}
+
+const loadNow = poll(load);
+controls.addEventListener("htmx:afterSwap", showChoices);
+controls.addEventListener("change", ({ target }) => choose(target));
+controls.addEventListener("click", ({ target }) => {
+  const button = target.closest("button");
+  if (button?.name === "range") choose(button);
+  if (button?.name === "unzoom") setZoom(null);
+});
+// A redraw would take the zoom box from under the pointer.
+grid.addEventListener("pointerdown", ({ button }) => (dragging = button === 0));
+for (const name of ["pointerup", "pointercancel"]) document.addEventListener(name, () => (dragging = false));
+matchMedia("(prefers-color-scheme: dark)").addEventListener("change", draw);
+let width = grid.clientWidth;
+new ResizeObserver(() => {
+  if (width !== grid.clientWidth) requestAnimationFrame(draw);
+  width = grid.clientWidth;
+}).observe(grid);
