@@ -7,8 +7,8 @@ from django.db.models import Model, Prefetch, Q, QuerySet
 
 from apps.accounts.access import require_admin, teams_of
 from apps.accounts.models import Team, User
+from apps.accounts.queries import one
 from apps.clusters.models import Cluster, Environment, Freeze, Namespace
-from controlplane.domain.errors import NotFound
 from controlplane.domain.freezes import holding
 from controlplane.domain.json_types import JsonObject
 from controlplane.domain.rbac import manifest
@@ -43,22 +43,19 @@ def with_visible_namespaces(user: User, rows: QuerySet[_Row]) -> QuerySet[_Row]:
 
 
 def get_cluster(user: User, name: str) -> Cluster:
-    return _named(visible_clusters(user), name)
+    return one(visible_clusters(user), name=name)
 
 
 def get_namespace(user: User, cluster: str, name: str) -> Namespace:
-    return _named(visible_namespaces(user).filter(cluster=get_cluster(user, cluster)), name)
+    return one(visible_namespaces(user), cluster__name=cluster, name=name)
 
 
 def get_environment(user: User, name: str) -> Environment:
-    return _named(visible_environments(user), name)
+    return one(visible_environments(user), name=name)
 
 
 def get_freeze(user: User, environment: str, freeze_id: int) -> Freeze:
-    freeze = get_environment(user, environment).freezes.filter(pk=freeze_id).first()
-    if freeze is None:
-        raise NotFound
-    return freeze
+    return one(get_environment(user, environment).freezes.all(), pk=freeze_id)
 
 
 def frozen_until(environment: Environment, now: datetime) -> tuple[Freeze, datetime] | None:
@@ -81,11 +78,3 @@ def rbac_manifest(
     require_admin(user)
     names = [namespace.name for namespace in cluster.namespaces.all()] if cluster else []
     return manifest(None if cluster_wide else names, list_nodes=list_nodes)
-
-
-def _named(rows: QuerySet[_Row], name: str) -> _Row:
-    # PostgreSQL refuses to compare with text that holds a NUL.
-    row = rows.filter(name=name).first() if name.isprintable() else None
-    if row is None:
-        raise NotFound
-    return row

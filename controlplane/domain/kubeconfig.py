@@ -3,15 +3,11 @@
 A kubeconfig can name programs to run and files to read, so an upload never reaches the Kubernetes library's loader.
 """
 
-import codecs
-import json
 from dataclasses import dataclass
-from typing import Any
-
-from ruamel.yaml import YAML
-from ruamel.yaml.error import YAMLError
 
 from controlplane.domain.cluster_login import Credentials, Endpoint
+from controlplane.domain.documents.text import split
+from controlplane.domain.documents.tree import TreeReader
 from controlplane.domain.errors import InvalidInput, Problem
 from controlplane.domain.json_types import JsonObject
 
@@ -50,7 +46,7 @@ class Kubeconfig:
     def read(cls, source: str | bytes, field: str = "kubeconfig") -> "Kubeconfig":
         if len(source) > MAX_SIZE:
             raise InvalidInput.at(field, f"The kubeconfig is larger than {MAX_SIZE // 1024} KiB. {_SHORTEN}")
-        content = _parse(_decode(source).lstrip("\ufeff"), field)
+        content = _parse(source, field)
         if not isinstance(content, dict) or not cls(content).contexts:
             raise InvalidInput.at(field, f"This is not a kubeconfig with a context. {_SHORTEN}")
         return cls(content, field)
@@ -73,7 +69,9 @@ class Kubeconfig:
         """The settings of the `cluster` or the `user` that the context uses."""
         name, entries = _name(self._entries("context")[context].get(part)), self._entries(part)
         if name not in entries:
-            raise InvalidInput.at(self.field, f"The {part} of context {context} is not in the file. {_SHORTEN}")
+            raise InvalidInput.at(
+                self.field, f"Context {context} uses the {part} `{name}`, which is not in the file. {_SHORTEN}"
+            )
         return entries[name]
 
     def login(self, context: str = "") -> tuple[Endpoint, Credentials]:
@@ -86,12 +84,12 @@ class Kubeconfig:
         problems = []
         for part, entry in (("cluster", cluster), ("user", user)):
             for key, value in entry.items():
-                if key in _IGNORED or not value:
+                if key in _IGNORED or not value or value == "false":
                     continue
                 if fault := _fault(key, value, key in _COPIED[part]):
                     problems.append(Problem(f"The {part}'s `{_name(key)[:30]}` {fault}", self.field))
                 else:
-                    values[part][_COPIED[part][key]] = value
+                    values[part][_COPIED[part][key]] = str(value)
         if not problems and not values["user"]:
             problems.append(Problem(f"The user has no credentials. {_USE_A_TOKEN}.", self.field))
         if problems:
@@ -115,42 +113,30 @@ class Kubeconfig:
 
 
 def _name(value: object) -> str:
-    return str(value) if isinstance(value, str | int | float) and str(value).isprintable() else ""
+    return str(value) if isinstance(value, str) and value.isprintable() else ""
 
 
 def _fault(key: str, value: object, copied: bool) -> str | None:
     if not copied:
         return _REFUSALS.get(key, "is not supported. Remove it.")
     if not isinstance(value, str):
-        return "must be text. Put it in quotes."
+        return "must be text."
     if value in ("REDACTED", "DATA+OMITTED"):
         return f"was left out by kubectl. {_SHORTEN}"
     return None
 
 
-def _decode(source: str | bytes) -> str:
-    """PowerShell redirects as UTF-16. Values are ASCII, so an odd byte can only be in a name or a comment."""
-    if isinstance(source, str):
-        return source
+def _parse(source: str | bytes, field: str) -> object:
+    reader, trees = TreeReader(), []
     try:
-        return codecs.decode(source, json.detect_encoding(source))
-    except UnicodeDecodeError:
-        return source.decode("cp1252", errors="replace")
-
-
-def _parse(text: str, field: str) -> Any:
-    try:
-        return json.loads(text)
-    except (ValueError, RecursionError):
-        reader = YAML(typ="safe", pure=True)
-        reader.max_depth = 30
-    try:
-        documents = [document for document in reader.load_all(text) if document is not None]
-    except (YAMLError, ValueError, TypeError, LookupError, AssertionError, RecursionError) as error:
-        # The parser's own message quotes the line, which may hold a token.
-        mark = getattr(error, "problem_mark", None)
-        place = f" at line {mark.line + 1}" if mark else ""
-        raise InvalidInput.at(field, f"The kubeconfig is not valid YAML or JSON{place}. {_SHORTEN}") from None
-    if len(documents) > 1:
+        for piece in split(source):
+            tree, _, faults = reader.read(piece)
+            if faults:
+                raise InvalidInput.of(faults)
+            trees.append(tree)
+    except InvalidInput as error:
+        fault = error.problems[0]
+        raise InvalidInput.at(field, f"Line {fault.line or 1} of the kubeconfig: {fault.message}.") from None
+    if len(trees) > 1:
         raise InvalidInput.at(field, f"The file holds several kubeconfigs. {_SHORTEN}")
-    return documents[0] if documents else None
+    return trees[0] if trees else None

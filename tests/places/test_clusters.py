@@ -48,7 +48,7 @@ def test_credentials_are_stored_encrypted_and_never_come_back(admin, registered,
 def test_another_endpoint_clears_the_credentials_unless_they_are_given_again(admin, registered, change):
     assert admin.patch("clusters/east/", change).json()["has_credentials"] is False
     assert stored().token == ""
-    assert AuditEvent.objects.first().detail["credentials"] == "cleared"
+    assert AuditEvent.objects.first().detail["cleared"] == ["credentials"]
     assert "no credentials" in admin.post("clusters/east/check/").json()["problem"]
 
     assert admin.patch("clusters/east/", {**LOGIN, "tls_server_name": "", "token": "new"}).json()["has_credentials"]

@@ -49,7 +49,7 @@ def test_a_bad_rule_names_its_field_and_changes_nothing(admin, places, change, f
 def test_only_an_environment_with_no_namespaces_and_no_history_is_removed(admin, cast, places):
     assert "still has namespaces" in admin.delete("environments/staging/").json()["detail"]
     used = Environment.objects.create(name="used")
-    change = Change.objects.create(author=cast.editor)
+    change = Change.objects.create(author=cast.editor, request={})
     Gate.objects.create(change=change, team=cast.ml, environment=used, approvals_required=1)
     assert admin.delete("environments/used/").status_code == 409
     admin.post("environments/", {"name": "unused"})

@@ -72,6 +72,15 @@ def test_a_plugin_runs_again_when_its_token_has_expired(register, folder, accoun
     assert len(runs(folder)) == 2
 
 
+def test_the_files_that_it_names_are_found_beside_it(admin, folder, account):
+    (folder / "ca.crt").write_text(account.login["ca"])
+    by_name = {"certificate-authority": "ca.crt"}
+    config = kubeconfig(server=account.login["server"], ca="", cluster=by_name, user={"token": account.token})
+    (folder / "cloud").write_text(json.dumps(config))
+    admin.post("clusters/", {"name": "cloud", "kubeconfig_file": "cloud"})
+    assert admin.post("clusters/cloud/check/").json()["reachable"]
+
+
 @pytest.mark.parametrize("user", [plugin(), {"tokenFile": "token"}])
 def test_a_refused_token_is_fetched_anew(register, folder, account, user):
     (folder / "token").write_text("revoked")

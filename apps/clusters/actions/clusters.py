@@ -50,7 +50,9 @@ def update_cluster(*, actor: User, cluster: Cluster, **settings: Unpack[ClusterS
         if changes.pop("writes_paused", None):
             record(actor, "cluster.writes_paused" if cluster.writes_paused else "cluster.writes_resumed", cluster)
         for name in changes.keys() & {"credentials", "ca"}:
-            changes[name] = "replaced" if getattr(cluster, name) else "cleared"
+            del changes[name]
+            outcome = "replaced" if getattr(cluster, name) else "cleared"
+            changes[outcome] = sorted([*changes.get(outcome, []), name])
         if changes:
             record(actor, "cluster.updated", cluster, **changes)
     return cluster

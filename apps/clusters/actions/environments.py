@@ -3,13 +3,12 @@
 from dataclasses import asdict
 from typing import TypedDict, Unpack
 
-from django.db.models import ProtectedError
 from django.utils import timezone
 
 from apps.accounts.access import require_admin
 from apps.accounts.models import Team, User
 from apps.audit.actions import record
-from apps.clusters.actions.rows import plain, require_name, require_valid, save_changes, writing
+from apps.clusters.actions.rows import is_in_use, plain, require_name, require_valid, save_changes, writing
 from apps.clusters.models import Environment, Freeze
 from controlplane.domain.errors import Conflict, InvalidInput
 from controlplane.domain.freezes import Schedule
@@ -58,14 +57,13 @@ def remove_environment(*, actor: User, environment: Environment) -> None:
             raise Conflict(
                 f"Environment {environment} still has namespaces ({count}). Move or revoke them first.", code="in_use"
             )
-        try:
-            environment.delete()
-        except ProtectedError:
+        if is_in_use(environment):
             raise Conflict(
                 f"Changes were reviewed in environment {environment}, and their history needs it. "
                 "With no namespaces it has no effect, so leave it in place.",
                 code="in_use",
-            ) from None
+            )
+        environment.delete()
         record(actor, "environment.removed", environment)
 
 

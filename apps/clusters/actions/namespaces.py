@@ -4,15 +4,13 @@ import re
 from collections.abc import Mapping
 from typing import Any, TypedDict, Unpack
 
-from django.db.models import ProtectedError
-from django.db.models.deletion import Collector
 from pydantic import ValidationError
 
 from apps.accounts.access import require_admin
 from apps.accounts.models import Team, User
 from apps.audit.actions import record
 from apps.clusters import twins
-from apps.clusters.actions.rows import require_name, require_valid, save_changes, writing
+from apps.clusters.actions.rows import is_in_use, require_name, require_valid, save_changes, writing
 from apps.clusters.models import Cluster, Environment, Namespace
 from apps.clusters.queries import preset_names
 from controlplane.clients.kubernetes.sign_in import own_namespace
@@ -68,7 +66,7 @@ def update_namespace(*, actor: User, namespace: Namespace, **settings: Unpack[Na
         if "pod_policy" in settings:
             settings["pod_policy"] = _checked_policy({**namespace.pod_policy, **settings["pod_policy"]})
         changes = save_changes(namespace, settings)
-        if changes.keys() & {"team", "environment"} and _has_history(namespace):
+        if changes.keys() & {"team", "environment"} and is_in_use(namespace):
             raise Conflict(
                 f"{namespace} has services or changes, which were approved for its present team and environment, "
                 "so it cannot move. Grant another namespace, and move the services there.",
@@ -90,7 +88,7 @@ def revoke_namespace(*, actor: User, namespace: Namespace) -> None:
     """Nothing in the cluster is touched."""
     require_admin(actor)
     with writing(namespace):
-        if _has_history(namespace):
+        if is_in_use(namespace):
             raise Conflict(
                 f"{namespace} has services or a history of changes, which Modelward keeps, so the grant stays. "
                 "To close it, delete its services and empty the service accounts of its pod policy.",
@@ -98,15 +96,6 @@ def revoke_namespace(*, actor: User, namespace: Namespace) -> None:
             )
         record(actor, "namespace.revoked", namespace, team=namespace.team)
         namespace.delete()
-
-
-def _has_history(namespace: Namespace) -> bool:
-    """Whether any higher layer has a row that depends on the grant."""
-    try:
-        Collector(using=str(namespace._state.db)).collect([namespace])
-    except ProtectedError:
-        return True
-    return False
 
 
 def _refuse_reserved(cluster: Cluster, name: str) -> None:

@@ -7,7 +7,7 @@ from typing import Any
 
 from django.core.exceptions import ObjectDoesNotExist, ValidationError
 from django.db import transaction
-from django.db.models import Model
+from django.db.models import PROTECT, ForeignObjectRel, Model
 
 from apps.clusters.models import Installation
 from controlplane.domain.errors import InvalidInput, NotFound, Problem
@@ -50,6 +50,15 @@ def save_changes(row: Model, values: Mapping[str, Any]) -> dict[str, dict[str, A
     require_valid(row)
     row.save(update_fields=list(changed))
     return changes
+
+
+def is_in_use(row: Model) -> bool:
+    """Whether a row of any layer, such as a service or a change, could not do without this one."""
+    return any(
+        relation.field.model._default_manager.filter(**{relation.field.name: row}).exists()
+        for relation in row._meta.get_fields(include_hidden=True)
+        if isinstance(relation, ForeignObjectRel) and relation.on_delete is PROTECT
+    )
 
 
 def plain(value: object) -> object:

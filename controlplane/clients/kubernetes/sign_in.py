@@ -3,6 +3,7 @@
 The library's loader gives an exec plugin no time-out, only logs its failure, and leaves keys in temporary files.
 """
 
+import base64
 import json
 import logging
 import math
@@ -110,8 +111,11 @@ def _from_file(path: Path, context: str) -> Login:
 
 
 def _inlined(entry: JsonObject, folder: Path) -> JsonObject:
-    files = {_FILE_KEYS[key]: _read(folder / str(name)) for key, name in entry.items() if key in _FILE_KEYS and name}
-    return {key: value for key, value in entry.items() if key not in _FILE_KEYS} | files
+    inlined = {key: value for key, value in entry.items() if key not in _FILE_KEYS}
+    for key in filter(entry.get, _FILE_KEYS):
+        text = _read(folder / str(entry[key]))
+        inlined[_FILE_KEYS[key]] = text if key == "tokenFile" else base64.b64encode(text.encode()).decode()
+    return inlined
 
 
 def _read(path: Path) -> str:
@@ -137,9 +141,11 @@ def _run_plugin(plugin: JsonObject, cluster: JsonObject, folder: Path) -> tuple[
 
 def _plugin_environment(plugin: JsonObject, cluster: JsonObject) -> dict[str, str]:
     spec: JsonObject = {"interactive": False}
-    if plugin.get("provideClusterInfo"):
+    if plugin.get("provideClusterInfo") == "true":
         extensions = {each["name"]: each["extension"] for each in cluster.get("extensions") or []}
-        shared = {key: cluster[key] for key in cluster.keys() - {"extensions"}}
+        shared = {
+            key: cluster[key] for key in cluster.keys() & {"server", "tls-server-name", "certificate-authority-data"}
+        }
         spec["cluster"] = {**shared, "config": extensions.get("client.authentication.k8s.io/exec")}
     request = {"apiVersion": plugin["apiVersion"], "kind": "ExecCredential", "spec": spec}
     return {
@@ -151,9 +157,16 @@ def _plugin_environment(plugin: JsonObject, cluster: JsonObject) -> dict[str, st
 
 def _output_of(command: list[str], environment: dict[str, str], folder: Path) -> bytes:
     title = f"the exec plugin {command[0]}"
-    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "stdin": subprocess.DEVNULL}
     try:
-        process = subprocess.Popen(command, env=environment, cwd=folder, start_new_session=True, **pipes)  # type: ignore[call-overload]
+        process = subprocess.Popen(
+            command,
+            env=environment,
+            cwd=folder,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            start_new_session=True,
+        )
     except (OSError, ValueError):
         raise ClusterUnreachable(f"{title} cannot be started; install it where the web and the workers run") from None
     with process:
@@ -167,4 +180,4 @@ def _output_of(command: list[str], environment: dict[str, str], folder: Path) ->
     if process.returncode:
         logger.warning("%s failed: %s", title, redact_text(complaint.decode(errors="replace")[-2000:]))
         raise ClusterUnreachable(f"{title} failed with status {process.returncode}; Modelward's log has its message")
-    return bytes(output)
+    return output
