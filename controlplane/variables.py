@@ -69,6 +69,8 @@ def networks(name: str) -> tuple[str, ...]:
 
 
 def checked_keys(keys: list[str], source: str) -> list[str]:
+    """In the URL-safe alphabet that Fernet wants; openssl writes the other one."""
+    keys = [key.replace("+", "-").replace("/", "_") for key in keys]
     for position, key in enumerate(keys or [""], 1):
         try:
             Fernet(key)

@@ -42,9 +42,9 @@ def _sealed_fields() -> Iterator[tuple[type[Model], str]]:
         yield from ((model, field.name) for field in model._meta.local_fields if isinstance(field, SealedField))
 
 
-def prepend_new_key(path: Path) -> list[str]:
+def prepend_new_key(path: Path, old_keys: list[str]) -> list[str]:
     """Returns the file's keys. The old ones stay, so that a crash at any point loses nothing."""
-    keys = [Fernet.generate_key().decode(), *path.read_text().split()]
+    keys = [Fernet.generate_key().decode(), *old_keys]
     with tempfile.NamedTemporaryFile("w", dir=path.parent, delete=False) as draft:
         draft.write("".join(f"{key}\n" for key in keys))
         draft.flush()

@@ -34,7 +34,7 @@ class AuditEvent(models.Model):
     def __str__(self) -> str:
         return f"{self.actor} {self.action} {self.target}"
 
-    def save(self, **options: Any) -> None:  # type: ignore[override]
+    def save(self, **options: Any) -> None:
         if not self._state.adding:
             raise IntegrityError(APPEND_ONLY)
         super().save(**{**options, "force_insert": True})

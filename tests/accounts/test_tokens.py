@@ -5,6 +5,7 @@ from django.utils import timezone
 
 from apps.accounts.access import has_role
 from apps.accounts.models import ApiToken, Membership, Role, User
+from apps.accounts.tokens import find_token
 from apps.audit.models import AuditEvent
 from tests.support.cast import PASSWORD
 
@@ -55,8 +56,6 @@ def test_an_expired_token_is_refused(api, cast, mint):
 
 
 def test_last_use_is_written_at_most_once_a_minute(cast, mint, django_assert_num_queries):
-    from apps.accounts.tokens import find_token
-
     client, row = mint(cast.editor), ApiToken.objects.filter(name="laptop")
     client.get("me/")
     first = row.get().last_used_at
@@ -155,3 +154,9 @@ def test_a_removed_robots_tokens_stay_dead_when_its_name_returns(api, cast, robo
     assert api(cast.owner).delete("teams/ml/robots/ci/").status_code == 204
     assert api(cast.owner).put("teams/ml/robots/ci/", {"role": "viewer"}).status_code == 200
     assert robot.get("me/").status_code == 401
+
+
+def test_the_form_for_a_new_robot_leaves_an_existing_one_alone(client, cast, robot):
+    client.force_login(cast.owner)
+    assert "already" in client.post("/teams/ml/robots/_new/", {"name": "ci", "role": "viewer"}).text
+    assert robot.get("me/").data["teams"][0]["role"] == "editor"

@@ -11,7 +11,7 @@ from django.urls import path, reverse
 from django.views.decorators.http import require_POST
 
 from apps.accounts.access import require_admin, teams_of
-from apps.accounts.models import Role, User
+from apps.accounts.models import Role, Team, User
 from apps.accounts.queries import one
 from apps.dashboard.base import PageRequest, live_part, page_of, refusals_as_messages, refusals_on
 from apps.dashboard.pages.accounts.responses import form_page, shown_once
@@ -25,7 +25,7 @@ class ChannelForm(forms.Form):
     """Holds only the fields that this kind of channel has, and that this user may set."""
 
     name = forms.CharField(max_length=100)
-    team = forms.ModelChoiceField(None, to_field_name="name", required=False, empty_label="All teams")
+    team = forms.ModelChoiceField(Team.objects.none(), to_field_name="name", required=False, empty_label="All teams")
     url = forms.CharField(label="URL", max_length=channels.MAX_URL, help_text="Stored encrypted, and never shown.")
     recipients = forms.CharField(required=False, max_length=6000, help_text="Addresses, separated by commas.")
     to_approvers = forms.BooleanField(label="Send to the team's approvers and owners", required=False, initial=True)

@@ -19,11 +19,11 @@ class Command(BaseCommand):
         )
 
     def handle(self, *, new_key: bool, **options: Any) -> None:
-        if new_key and not settings.ENCRYPTION_KEY_FILE:
-            raise CommandError(
-                "The keys come from MODELWARD_ENCRYPTION_KEYS: put the new key first there.", returncode=2
-            )
-        keys = prepend_new_key(settings.ENCRYPTION_KEY_FILE) if new_key else settings.ENCRYPTION_KEYS
+        keys, key_file = settings.ENCRYPTION_KEYS, settings.ENCRYPTION_KEY_FILE
+        if new_key:
+            if key_file is None:
+                raise CommandError("Put the new key first in MODELWARD_ENCRYPTION_KEYS instead.", returncode=2)
+            keys = prepend_new_key(key_file, keys)
         try:
             count = reseal_all(keys)
         except Unavailable as error:

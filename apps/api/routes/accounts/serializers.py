@@ -4,7 +4,7 @@ from typing import Any
 
 from rest_framework import serializers
 
-from apps.accounts.models import Membership, Role, Team, User
+from apps.accounts.models import Role, Team, User
 from apps.accounts.passwords import MAX_LENGTH
 
 
@@ -21,7 +21,7 @@ class TeamSerializer(serializers.Serializer[Team]):
     member_count = serializers.IntegerField(read_only=True)
 
 
-class TeamRoleSerializer(serializers.Serializer[Membership]):
+class TeamRoleSerializer(serializers.Serializer[Any]):
     team = serializers.CharField()
     role = serializers.ChoiceField(Role.choices)
     from_groups = serializers.BooleanField()

@@ -116,6 +116,8 @@ def revoke_invitation(request: PageRequest, name: str, invitation_id: int) -> Ht
 def new_robot(request: PageRequest, name: str) -> HttpResponse:
     team = _owned_team(request, name)
     form = forms.RobotForm(request.POST or None)
+    if form.is_valid() and form.cleaned_data["name"] in [robot.user.short_name for robot in queries.robots_of(team)]:
+        form.add_error("name", "The team has a robot of this name already.")
     if form.is_valid():
         with refusals_on(form):
             robot = teams.set_robot(actor=request.user, team=team, **form.cleaned_data)
