@@ -1,6 +1,6 @@
 import pytest
 
-pytest_plugins = ["tests.support.sandbox", "tests.support.cast", "tests.support.browser"]
+pytest_plugins = ["tests.support.sandbox", "tests.support.cast", "tests.support.browser", "tests.support.live"]
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -9,7 +9,7 @@ def pytest_collection_modifyitems(items):
         fixtures = set(item.fixturenames)
         if fixtures & {"db", "transactional_db"} or item.get_closest_marker("django_db"):
             item.add_marker(pytest.mark.database)
-        if fixtures & {"sandbox", "demo"}:
+        if fixtures & {"empty_sandbox", "demo"}:
             item.add_marker(pytest.mark.cluster)
         if "browser" in fixtures:
             item.add_marker(pytest.mark.browser)

@@ -2,8 +2,6 @@
 
 import logging
 from collections.abc import Iterator
-from dataclasses import asdict
-from typing import Any
 
 from django.core.exceptions import PermissionDenied, RequestDataTooBig
 from django.http import Http404, HttpRequest, JsonResponse
@@ -32,17 +30,13 @@ class ErrorSerializer(serializers.Serializer[ModelwardError]):
 def handle_exception(exception: Exception, context: object) -> Response:
     error = _translate(exception)
     headers = {"WWW-Authenticate": "Bearer"} if error.status == 401 else None
-    return Response(_body(error), status=error.status, headers=headers)
+    return Response(error.to_json(), status=error.status, headers=headers)
 
 
 @csrf_exempt
 def no_such_route(request: HttpRequest) -> JsonResponse:
     hint = "" if request.path.endswith("/") else " Routes end with a slash."
-    return JsonResponse(_body(NotFound(f"Not found.{hint}")), status=404)
-
-
-def _body(error: ModelwardError) -> dict[str, Any]:
-    return {"code": error.code, "detail": error.detail, "errors": [asdict(problem) for problem in error.problems]}
+    return JsonResponse(NotFound(f"Not found.{hint}").to_json(), status=404)
 
 
 def _translate(exception: Exception) -> ModelwardError:

@@ -7,7 +7,18 @@ from apps.api.errors import no_such_route
 
 app_name = "api"
 
-_RESOURCES = ["accounts", "audit", "notifications", "places", "changes", "services", "drift", "presets", "metrics"]
+_RESOURCES = [
+    "accounts",
+    "audit",
+    "notifications",
+    "places",
+    "changes",
+    "services",
+    "drift",
+    "pods",
+    "presets",
+    "metrics",
+]
 
 urlpatterns = [
     path("schema/", SpectacularAPIView.as_view(), name="schema"),

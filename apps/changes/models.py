@@ -2,9 +2,10 @@
 
 from django.db import models
 
-from apps.accounts.models import Team, User
+from apps.accounts.models import ApiToken, Team, User
 from apps.clusters.models import Environment, Namespace
 from apps.configs.models import PresetVersion, Rendering, Revision, Service
+from controlplane.domain.json_types import JsonObject
 
 
 class State(models.TextChoices):
@@ -67,7 +68,7 @@ class Gate(models.Model):
     change = models.ForeignKey(Change, on_delete=models.CASCADE, related_name="gates")
     team = models.ForeignKey(Team, on_delete=models.PROTECT, related_name="+")
     environment = models.ForeignKey(Environment, on_delete=models.PROTECT, related_name="+")
-    # The environment's rules, as they stood when the gate was last checked.
+    # The strictest that the environment's rules have been since the gate was made.
     approvals_required = models.PositiveSmallIntegerField()
     second_team = models.ForeignKey(Team, on_delete=models.PROTECT, null=True, related_name="+")
     opened_at = models.DateTimeField(null=True)
@@ -78,7 +79,6 @@ class Gate(models.Model):
 
     class Meta:
         ordering = ["id"]
-        constraints = [models.UniqueConstraint(fields=["change", "team", "environment"], name="one_gate_for_a_pair")]
 
     def __str__(self) -> str:
         return f"{self.team} in {self.environment}"
@@ -101,7 +101,7 @@ class Approval(models.Model):
 
 
 class Item(models.Model):
-    """What a change does to one service."""
+    """What a change does to one service. Amending a change keeps its released items, and may add later ones."""
 
     change = models.ForeignKey(Change, on_delete=models.CASCADE, related_name="items")
     gate = models.ForeignKey(Gate, on_delete=models.CASCADE, null=True, related_name="items")
@@ -120,6 +120,7 @@ class Item(models.Model):
     diff = models.TextField(blank=True)
     document_diff = models.TextField(blank=True)
     summary = models.JSONField(default=list)
+    restarts = models.BooleanField(default=False)
     warnings = models.JSONField(default=list)
     dry_run = models.CharField(max_length=10, choices=[("passed", "passed"), ("skipped", "skipped")])
 
@@ -135,10 +136,25 @@ class Item(models.Model):
     class Meta:
         ordering = ["id"]
         indexes = [models.Index(fields=["namespace", "name"])]
-        constraints = [models.UniqueConstraint(fields=["change", "namespace", "name"], name="one_item_for_a_service")]
 
     def __str__(self) -> str:
         return f"{self.namespace}/{self.name}"
+
+    @property
+    def objects_to_apply(self) -> list[JsonObject]:
+        return list(self.rendering.objects_to_apply) if self.rendering else []
+
+    @property
+    def preset_overrides(self) -> list[str]:
+        return self.rendering.preset_overrides if self.rendering else []
+
+    @property
+    def gpus_before(self) -> int:
+        return self.base_revision.rendering.gpus if self.base_revision else 0
+
+    @property
+    def gpus_after(self) -> int:
+        return self.rendering.gpus if self.rendering else 0
 
 
 class PresetEdit(models.Model):
@@ -179,7 +195,7 @@ class IdempotencyKey(models.Model):
     user = models.ForeignKey(User, on_delete=models.CASCADE, related_name="+")
     key = models.CharField(max_length=200)
     request_digest = models.CharField(max_length=64)
-    change = models.ForeignKey(Change, on_delete=models.CASCADE, null=True, related_name="+")
+    change = models.ForeignKey(Change, on_delete=models.CASCADE, related_name="+")
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:
@@ -198,12 +214,14 @@ class PlanJob(models.Model):
         FAILED = "failed"
 
     user = models.ForeignKey(User, on_delete=models.CASCADE, related_name="+")
+    token = models.ForeignKey(ApiToken, on_delete=models.CASCADE, null=True, related_name="+")
     request = models.JSONField()
     dry_run = models.BooleanField()
     state = models.CharField(max_length=20, choices=Progress, default=Progress.PLANNING)
     due_at = models.DateTimeField(null=True, db_index=True)
     change = models.ForeignKey(Change, on_delete=models.CASCADE, null=True, related_name="+")
-    result = models.JSONField(null=True, help_text="The plan of a dry run, or the error.")
+    plan = models.JSONField(null=True, help_text="For a job that made no change: the plan, as the API shows it.")
+    error = models.JSONField(null=True)
     created_at = models.DateTimeField(auto_now_add=True)
 
     def __str__(self) -> str:

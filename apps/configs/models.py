@@ -4,6 +4,7 @@ from django.db import models
 
 from apps.accounts.models import Team, User
 from apps.clusters.models import Namespace
+from controlplane.domain.preset_overrides import overridden
 from controlplane.domain.rendering import PresetLayer, Workload
 
 
@@ -23,6 +24,9 @@ class Preset(models.Model):
 
     def __str__(self) -> str:
         return f"{self.team}/{self.name}" if self.team else self.name
+
+    def get_absolute_url(self) -> str:
+        return f"/presets/{self.pk}/"
 
 
 class PresetVersion(models.Model):
@@ -55,6 +59,7 @@ class Rendering(models.Model):
 
     document = models.TextField()
     preset_version = models.ForeignKey(PresetVersion, on_delete=models.PROTECT, null=True, related_name="+")
+    preset_is_default = models.BooleanField(default=False, help_text="The namespace chose it, not the document.")
     defaults_version = models.PositiveIntegerField()
     place = models.JSONField()
 
@@ -70,6 +75,10 @@ class Rendering(models.Model):
     @property
     def workloads(self) -> list[Workload]:
         return [Workload(**facts) for facts in self.workload_facts]
+
+    @property
+    def preset_overrides(self) -> list[str]:
+        return overridden(self.preset_version.spec, self.values) if self.preset_version else []
 
 
 class Service(models.Model):
@@ -99,6 +108,19 @@ class Service(models.Model):
     def __str__(self) -> str:
         return f"{self.namespace}/{self.name}"
 
+    def get_absolute_url(self) -> str:
+        return f"/services/{self.pk}/"
+
+    @property
+    def is_being_deleted(self) -> bool:
+        return bool(self.removal)
+
+    @property
+    def rendering(self) -> Rendering:
+        """The last that was released."""
+        assert self.target_revision is not None
+        return self.target_revision.rendering
+
     @property
     def target(self) -> Rendering | None:
         """What should run, or None for a service that is deleted or on its way out."""
@@ -106,7 +128,7 @@ class Service(models.Model):
 
 
 class Revision(models.Model):
-    """Immutable: one numbered state of a service."""
+    """One numbered state of a service. Only what is observed of it later, its last two fields, ever changes."""
 
     service = models.ForeignKey(Service, on_delete=models.PROTECT, related_name="revisions")
     number = models.PositiveIntegerField()
@@ -115,6 +137,7 @@ class Revision(models.Model):
     author = models.ForeignKey(User, on_delete=models.PROTECT, related_name="+")
     created_at = models.DateTimeField(auto_now_add=True)
     applied_at = models.DateTimeField(null=True)
+    template_hashes = models.JSONField(default=list, help_text="The pod-template-hash labels seen on its pods.")
 
     class Meta:
         ordering = ["-number"]

@@ -45,3 +45,8 @@ def get_preset(user: User, preset_id: int) -> Preset:
 def services_using(preset: Preset) -> QuerySet[Service]:
     """Every team's: filter it before showing it."""
     return Service.objects.filter(target_revision__rendering__preset_version__preset=preset, removal="")
+
+
+def users_of(user: User, preset: Preset) -> QuerySet[Service]:
+    services = visible_services(user).filter(pk__in=services_using(preset))
+    return services.select_related("target_revision__rendering__preset_version")

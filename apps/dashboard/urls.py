@@ -3,7 +3,18 @@
 from django.urls import include, path
 from django.views.generic import RedirectView
 
-_SUBJECTS = ["accounts", "audit", "notifications", "places", "changes", "services", "drift", "presets", "metrics"]
+_SUBJECTS = [
+    "accounts",
+    "audit",
+    "notifications",
+    "places",
+    "changes",
+    "services",
+    "drift",
+    "pods",
+    "presets",
+    "metrics",
+]
 
 urlpatterns = [
     path("", RedirectView.as_view(url="/services/"), name="home"),

@@ -36,7 +36,6 @@ class InventoryEntry(models.Model):
     kind = models.CharField(max_length=63)
     name = models.CharField(max_length=253)
     uid = models.CharField(max_length=64, blank=True)
-    content_digest = models.CharField(max_length=64, blank=True, help_text="Of the object as it was last applied.")
     fingerprint = models.CharField(max_length=64, blank=True, help_text="Of the last live object found free of drift.")
 
     class Meta:

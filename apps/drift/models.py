@@ -20,6 +20,7 @@ class DriftEpisode(models.Model):
     generation = models.PositiveIntegerField()
     differences = models.JSONField()
     started_at = models.DateTimeField()
+    answer = models.CharField(max_length=20, choices=Ending, blank=True, help_text="The revert that was asked for.")
     ended_at = models.DateTimeField(null=True)
     ending = models.CharField(max_length=20, choices=Ending, blank=True)
 
@@ -40,6 +41,7 @@ class Healing(models.Model):
     held_until = models.DateTimeField(null=True)
     held_by = models.ForeignKey(User, on_delete=models.PROTECT, null=True, related_name="+")
     streak = models.PositiveIntegerField(default=0)
+    paths = models.JSONField(default=list, help_text="What the last heal put back.")
     last_healed_at = models.DateTimeField(null=True)
     stopped_reason = models.TextField(blank=True)
 

@@ -1,7 +1,7 @@
 """The errors that users see. Each entry point translates them once: to JSON, a page or an exit code."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 
 
 @dataclass(frozen=True)
@@ -29,6 +29,9 @@ class ModelwardError(Exception):
         self.detail = detail
         self.code = code or self.code
         self.problems = tuple(problems)
+
+    def to_json(self) -> dict[str, object]:
+        return {"code": self.code, "detail": self.detail, "errors": [asdict(problem) for problem in self.problems]}
 
 
 class InvalidInput(ModelwardError):

@@ -39,6 +39,7 @@ KINDS = {
             installed_by="the Gateway API Inference Extension",
         ),
         Kind("Pod", "v1", "pods", managed=False),
+        Kind("ReplicaSet", "apps/v1", "replicasets", managed=False),
         Kind("Event", "v1", "events", managed=False),
         Kind("Node", "v1", "nodes", managed=False, namespaced=False),
     )

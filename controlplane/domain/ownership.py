@@ -16,6 +16,7 @@ INSTALLATION_LABEL = "modelward.dev/installation"
 # It names the object too, because controllers and people copy labels and annotations to other objects.
 OWNER_ANNOTATION = "modelward.dev/owner"
 GENERATION_ANNOTATION = "modelward.dev/generation"
+MARKS = (SERVICE_LABEL, INSTALLATION_LABEL, OWNER_ANNOTATION, GENERATION_ANNOTATION)
 
 _CONTROLLER = re.compile(r"controller|operator|webhook|admission|manager$|^(keda|k3s|rancher|glbc|reloader)", re.I)
 

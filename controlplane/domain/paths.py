@@ -78,22 +78,26 @@ def value_at(value: Any, path: Path) -> Any:
     return value
 
 
-def copy_value(source: JsonObject, target: JsonObject, path: Path) -> None:
-    """Makes `target` agree with `source` at `path`, unless the path leads through a member that `target` lacks."""
-    value, last = value_at(source, path), path[-1]
+def set_value(target: JsonObject, path: Path, value: Any, position: int | None = None) -> None:
+    """None removes the field. Does nothing if the path leads through a member that `target` lacks."""
+    last = path[-1]
     holder = value_at(target, path[:-1]) if value is None else _make_holder(target, path)
-    if not isinstance(holder, list if isinstance(last, Member) else dict):
-        return
-    if isinstance(last, Member):
+    if isinstance(last, Member) and isinstance(holder, list):
         if (index := _index_of(holder, last)) is not None:
             del holder[index]
         if value is not None:
-            # The position is kept, since another order is another pod template.
-            holder.insert(_index_of(value_at(source, path[:-1]), last), value)
-    elif value is None:
-        holder.pop(last, None)
-    else:
+            holder.insert(next(each for each in (position, index, len(holder)) if each is not None), value)
+    elif isinstance(last, str) and isinstance(holder, dict):
         holder[last] = value
+        if value is None:
+            del holder[last]
+
+
+def copy_value(source: JsonObject, target: JsonObject, path: Path) -> None:
+    """A member keeps its position too, since another order is another pod template."""
+    last = path[-1]
+    position = _index_of(value_at(source, path[:-1]), last) if isinstance(last, Member) else None
+    set_value(target, path, value_at(source, path), position)
 
 
 def _make_holder(target: JsonObject, path: Path) -> Any:

@@ -15,7 +15,7 @@ _SENSITIVE_NAME = re.compile(
 # Names that end like a credential's and hold none.
 _HARMLESS_NAME = re.compile(
     r"^(?:disable|enable|use|automount)_|(?:^|_)(?:bos|eos|pad|unk|stop|first|per|output|anonymous)_(?:token|credential)$"
-    r"|^google_application_credentials$|(?:^|_)(?:pull|tls|auth|credentials)_secret$"
+    r"|^google_application_credentials$|(?:^|_)(?:pull|tls|auth|credentials|model)_secret$"
 )
 _SHAPES = re.compile(
     r"-----BEGIN [A-Z ]*PRIVATE KEY-----[^-]*(?:-----END [A-Z ]*PRIVATE KEY-----)?"
@@ -38,6 +38,10 @@ def is_sensitive(name: str) -> bool:
     return bool(_SENSITIVE_NAME.search(words)) and not _HARMLESS_NAME.search(words)
 
 
+def holds_secret_shape(text: str) -> bool:
+    return bool(_SHAPES.search(text))
+
+
 def redact_text(text: str) -> str:
     text = _SHAPES.sub(REDACTED, text)
     for before, value in ((_ENV_PAIR, _QUOTED_VALUE), (_ASSIGNMENT, _VALUE), (_FLAG_THEN_VALUE, _VALUE)):
@@ -49,8 +53,8 @@ def redact(value: Any, name: str = "") -> Any:
     """A copy of a JSON value without its sensitive parts. `name` is what the value is called, if known."""
     if isinstance(value, dict):
         label = value.get("name")
-        names = {"value": label} if isinstance(label, str) else {}
-        return {key: redact(inner, names.get(key, key)) for key, inner in value.items()}
+        label = label if isinstance(label, str) else ""
+        return {key: redact(inner, label if key == "value" else str(key)) for key, inner in value.items()}
     if isinstance(value, list):
         flags = [each if isinstance(each, str) and re.fullmatch(r"--[\w-]+", each) else "" for each in value]
         names_before = ("" if own else flag for flag, own in zip(["", *flags], flags, strict=False))

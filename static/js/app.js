@@ -19,6 +19,8 @@ document.addEventListener("htmx:beforeRequest", (event) => {
   if (document.hidden && "live" in event.detail.elt.dataset) event.preventDefault();
 });
 document.addEventListener("htmx:beforeSwap", ({ detail }) => {
+  // What the part showed is gone, as when its service has been deleted.
+  if (detail.xhr.status === 404 && "live" in detail.target.dataset) return window.location.reload();
   const version = detail.xhr.getResponseHeader("X-Live-Version");
   if (version && "live" in detail.target.dataset) detail.target.dataset.live = version;
 });

@@ -1,1 +1,36 @@
-urlpatterns = []
+"""Presets, and who uses them. They are edited in the editor of changes."""
+
+from django.http import HttpResponse
+from django.shortcuts import render
+from django.urls import path
+from django.views.decorators.http import require_GET
+
+from apps.accounts.access import has_role, teams_of
+from apps.accounts.models import Role
+from apps.configs.queries import get_preset, users_of, visible_presets
+from apps.dashboard.base import PageRequest, page_of
+
+
+@require_GET
+def preset_list(request: PageRequest) -> HttpResponse:
+    may_create = request.user.is_superuser or teams_of(request.user, Role.EDITOR).exists()
+    context = {"page": page_of(request, visible_presets(request.user)), "may_create": may_create}
+    return render(request, "presets/list.html", context)
+
+
+@require_GET
+def preset_page(request: PageRequest, preset_id: int) -> HttpResponse:
+    preset = get_preset(request.user, preset_id)
+    context = {
+        "preset": preset,
+        "page": page_of(request, users_of(request.user, preset)),
+        "versions": preset.versions.select_related("author")[:20],
+        "may_edit": has_role(request.user, preset.team, Role.EDITOR) if preset.team else request.user.is_superuser,
+    }
+    return render(request, "presets/preset.html", context)
+
+
+urlpatterns = [
+    path("presets/", preset_list, name="presets"),
+    path("presets/<int:preset_id>/", preset_page, name="preset"),
+]

@@ -1,1 +1,116 @@
-urlpatterns = []
+"""The fleet, and a service's overview, config and history."""
+
+from typing import Any
+
+from django import forms
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import path
+from django.views.decorators.http import require_GET, require_POST
+
+from apps.accounts.access import require_role, teams_of
+from apps.accounts.models import Role
+from apps.changes.queries import changes_of, waiting_for
+from apps.clusters.queries import visible_clusters
+from apps.configs.filters import ServiceFilter
+from apps.configs.models import Health, Sync
+from apps.configs.queries import get_revision, get_service, visible_services
+from apps.dashboard.base import PageRequest, live_part, page_of, refusals_as_messages, refusals_on
+from apps.dashboard.pages.changes.editor import show_proposal
+from apps.dashboard.pages.service_frame import service_context, service_tab
+from apps.releases import actions
+from controlplane.domain.documents import dump_yaml
+
+_COLUMNS = ("name", "cluster", "namespace", "runtime", "revision", "sync", "health")
+
+
+class DeletionForm(forms.Form):
+    name = forms.CharField(label="Type the service's name to confirm")
+    keep_objects = forms.BooleanField(label="Leave its objects running in the cluster", required=False)
+
+
+@require_GET
+def fleet(request: PageRequest) -> HttpResponse:
+    chosen = ServiceFilter(request.GET, visible_services(request.user))
+    clusters = list(visible_clusters(request.user))
+    context: dict[str, Any] = {
+        "page": page_of(request, chosen.qs),
+        "columns": _COLUMNS,
+        "clusters": clusters,
+        "is_filtered": any(value for key, value in request.GET.items() if key not in ("ordering", "page")),
+        "may_propose": bool(clusters) and teams_of(request.user, Role.EDITOR).exists(),
+    }
+    if request.headers.get("HX-Request"):
+        return live_part(request, "services/fleet_table.html", context)
+    context |= {"syncs": Sync.choices, "healths": Health.choices, "inbox_count": waiting_for(request.user).count()}
+    return render(request, "services/fleet.html", context)
+
+
+@require_GET
+def overview(request: PageRequest, service_id: int) -> HttpResponse:
+    return service_tab(request, get_service(request.user, service_id), "overview")
+
+
+@require_GET
+def status(request: PageRequest, service_id: int) -> HttpResponse:
+    return live_part(request, "services/status.html", service_context(request, get_service(request.user, service_id)))
+
+
+@require_GET
+def config(request: PageRequest, service_id: int, number: int | None = None) -> HttpResponse:
+    service = get_service(request.user, service_id)
+    revision = service.target_revision if number is None else get_revision(service, number)
+    assert revision is not None
+    objects = "---\n".join(map(dump_yaml, revision.rendering.objects_to_apply))
+    return service_tab(request, service, "config", revision=revision, objects=objects)
+
+
+@require_GET
+def history(request: PageRequest, service_id: int) -> HttpResponse:
+    service = get_service(request.user, service_id)
+    revisions = page_of(request, service.revisions.select_related("author").prefetch_related("items"))
+    return service_tab(request, service, "history", page=revisions, changes=changes_of(request.user, service)[:10])
+
+
+@require_POST
+def stop(request: PageRequest, service_id: int) -> HttpResponse:
+    service = get_service(request.user, service_id)
+    with refusals_as_messages(request):
+        return show_proposal(
+            request, actions.stop_service(actor=request.user, service=service), service.get_absolute_url()
+        )
+    return redirect(service)
+
+
+def delete(request: PageRequest, service_id: int) -> HttpResponse:
+    service = get_service(request.user, service_id)
+    require_role(request.user, service.namespace.team, Role.EDITOR)
+    form = DeletionForm(request.POST if request.method == "POST" else None)
+    if form.is_valid() and form.cleaned_data["name"] != service.name:
+        form.add_error("name", f"That is not {service.name}.")
+    if form.is_valid():
+        with refusals_on(form):
+            keep_objects = form.cleaned_data["keep_objects"]
+            proposal = actions.delete_service(actor=request.user, service=service, keep_objects=keep_objects)
+            return show_proposal(request, proposal, service.get_absolute_url())
+    context = {
+        "form": form,
+        "title": f"Delete {service.name} from {service.namespace}",
+        "intro": f"This makes a change, which needs the usual approvals of {service.namespace.environment}.",
+        "submit": "Propose the deletion",
+        "tone": "danger",
+        "back": service.get_absolute_url(),
+    }
+    return render(request, "form.html", context)
+
+
+urlpatterns = [
+    path("services/", fleet, name="fleet"),
+    path("services/<int:service_id>/", overview, name="service"),
+    path("services/<int:service_id>/status/", status, name="service-status"),
+    path("services/<int:service_id>/config/", config, name="service-config"),
+    path("services/<int:service_id>/revisions/<int:number>/", config, name="service-revision"),
+    path("services/<int:service_id>/history/", history, name="service-history"),
+    path("services/<int:service_id>/stop/", stop, name="service-stop"),
+    path("services/<int:service_id>/delete/", delete, name="service-delete"),
+]

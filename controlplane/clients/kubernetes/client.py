@@ -54,12 +54,6 @@ class KubeClient:
             raise
 
     def find(self, kind: str, namespace: str | None, *, labels: str = "", fields: str = "") -> list[JsonObject]:
-        return self.snapshot(kind, namespace, labels=labels, fields=fields)[0]
-
-    def snapshot(
-        self, kind: str, namespace: str | None, *, labels: str = "", fields: str = ""
-    ) -> tuple[list[JsonObject], str]:
-        """The matching objects, and the version from which a watch misses nothing."""
         found: list[JsonObject] = []
         query = {"labelSelector": labels or None, "fieldSelector": fields or None, "limit": _PAGE}
         while True:
@@ -67,7 +61,11 @@ class KubeClient:
             found += ({"apiVersion": KINDS[kind].api_version, "kind": kind, **each} for each in page["items"] or [])
             query["continue"] = page["metadata"].get("continue")
             if not query["continue"]:
-                return found, page["metadata"]["resourceVersion"]
+                return found
+
+    def latest_version(self, kind: str, namespace: str | None) -> str:
+        """The version from which a watch misses nothing that happens after this call."""
+        return str(self._call("GET", _path(kind, namespace), {"limit": 1})["metadata"]["resourceVersion"])
 
     def watch(
         self, kind: str, namespace: str | None, *, labels: str, since: str, seconds: int
@@ -84,7 +82,7 @@ class KubeClient:
         response = self._transport.send("GET", _path(kind, namespace), query, read_seconds=seconds + _PROBE_SECONDS)
         try:
             with network_errors():
-                for line in response:  # type: ignore[attr-defined]
+                for line in response:
                     event = _json_object(line)
                     if event["type"] == "ERROR":
                         raise ClusterError(event["object"].get("code", 500), event["object"])

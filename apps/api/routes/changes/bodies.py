@@ -1,0 +1,79 @@
+"""What a proposal's request holds: a JSON envelope, or the documents themselves with the rest in the query."""
+
+import io
+from collections.abc import Mapping
+from typing import IO, Any
+
+from django.core.validators import URLValidator
+from rest_framework import serializers
+from rest_framework.parsers import BaseParser
+
+from apps.api.parsers import JsonParser, read_body
+from controlplane.domain.documents import decode
+
+
+class ManifestParser(BaseParser):
+    media_type = "application/yaml"
+
+    def parse(
+        self, stream: IO[Any], media_type: str | None = None, parser_context: Mapping[str, Any] | None = None
+    ) -> Any:
+        return {"manifest": decode(read_body(stream))}
+
+
+class EnvelopeParser(JsonParser):
+    def parse(
+        self, stream: IO[Any], media_type: str | None = None, parser_context: Mapping[str, Any] | None = None
+    ) -> Any:
+        body = read_body(stream)
+        parsed = super().parse(io.BytesIO(body))
+        is_document = isinstance(parsed, list) or (isinstance(parsed, dict) and "apiVersion" in parsed)
+        return {"manifest": decode(body)} if is_document else parsed
+
+
+class AnyTypeParser(ManifestParser):
+    """curl calls a body a form unless it is told otherwise."""
+
+    media_type = "*/*"
+
+
+class AmendmentSerializer(serializers.Serializer[Any]):
+    manifest = serializers.CharField(trim_whitespace=False, help_text="One or more documents, as YAML or JSON text.")
+    clusters = serializers.ListField(child=serializers.CharField(max_length=63), max_length=500, required=False)
+    namespace = serializers.CharField(
+        max_length=63, required=False, allow_blank=True, help_text="For documents that name none."
+    )
+    title = serializers.CharField(max_length=200, required=False, allow_blank=True)
+    upgrade = serializers.BooleanField(
+        required=False, help_text="Move to the present versions of the preset and the runtime defaults."
+    )
+    not_before = serializers.DateTimeField(required=False, allow_null=True, help_text="Release no earlier than this.")
+
+
+class ProposalSerializer(AmendmentSerializer):
+    base_revision = serializers.IntegerField(
+        min_value=0,
+        required=False,
+        allow_null=True,
+        help_text="The revision that the edit started from, or 0 for a new service. 409 if the service has moved on.",
+    )
+    source_url = serializers.CharField(
+        max_length=2000,
+        required=False,
+        validators=[URLValidator(["http", "https"])],
+        help_text="Where this came from, such as a pull request.",
+    )
+    on_behalf_of = serializers.CharField(
+        max_length=254, required=False, help_text="The user name or e-mail address of the person behind it: an author."
+    )
+
+
+class ProposalQuerySerializer(serializers.Serializer[Any]):
+    dry_run = serializers.BooleanField(default=False, help_text="Answer with the plan, and store nothing.")
+    cluster = serializers.ListField(
+        child=serializers.CharField(), required=False, help_text="For a raw body. Repeatable."
+    )
+
+
+class HeaderSerializer(serializers.Serializer[Any]):
+    idempotency_key = serializers.CharField(max_length=200, allow_blank=True)

@@ -1,0 +1,28 @@
+"""Narrowing a list of changes. The page and the REST list take the same parameters."""
+
+import django_filters
+from django.db.models import QuerySet
+
+from apps.changes.models import OPEN, Change, State
+from apps.changes.queries import unreviewed_emergencies, visible_items, waiting_for
+
+
+class ChangeFilter(django_filters.FilterSet):  # type: ignore[misc]
+    state = django_filters.ChoiceFilter(choices=State.choices)
+    author = django_filters.CharFilter("author__username")
+    search = django_filters.CharFilter("title", "icontains", label="Part of the title")
+    service = django_filters.NumberFilter(method="touching", label="A service's id", decimal_places=0, max_digits=18)
+    view = django_filters.ChoiceFilter(
+        method="in_view",
+        choices=[("inbox", "Waiting for me"), ("open", "Open"), ("emergencies", "Emergencies to review")],
+    )
+
+    def touching(self, changes: QuerySet[Change], name: str, service_id: int) -> QuerySet[Change]:
+        return changes.filter(pk__in=visible_items(self.request.user).filter(service=int(service_id)).values("change"))
+
+    def in_view(self, changes: QuerySet[Change], name: str, view: str) -> QuerySet[Change]:
+        if view == "inbox":
+            return changes.filter(pk__in=waiting_for(self.request.user).values("pk"))
+        if view == "emergencies":
+            return changes.filter(pk__in=unreviewed_emergencies(self.request.user).values("change"))
+        return changes.filter(state__in=OPEN)

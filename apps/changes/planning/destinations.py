@@ -1,0 +1,77 @@
+"""Where each document goes, as far as its author may send it there."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+from apps.accounts.access import teams_of
+from apps.accounts.models import Role, User
+from apps.changes.requests import ChangeRequest
+from apps.clusters.models import Namespace
+from apps.configs.models import Service
+from controlplane.domain.documents import Document
+from controlplane.domain.errors import Forbidden, InvalidInput, Problem
+
+
+@dataclass(frozen=True)
+class Destination:
+    """One document in one namespace. A stored one is here only because its preset is being edited."""
+
+    document: Document
+    namespace: Namespace
+    is_stored: bool = False
+
+    @property
+    def key(self) -> tuple[int, str]:
+        return self.namespace.pk, self.document.name
+
+    def problem(self, found: Problem) -> Problem:
+        """Places a fault of the rendered objects in the document."""
+        placed = self.document.problem(found.message, found.field or "spec")
+        return self.attribute(
+            placed if self.is_stored else replace(placed, message=f"In {self.namespace}: {found.message}")
+        )
+
+    def attribute(self, problem: Problem) -> Problem:
+        """A stored document's lines mean nothing to whoever edits the preset, so its service is named instead."""
+        if not self.is_stored:
+            return problem
+        return Problem(f"For {self.namespace}/{self.document.name}: {problem.message}", problem.field)
+
+
+class Destinations:
+    def __init__(self, actor: User, request: ChangeRequest) -> None:
+        self._request = request
+        self._editable = set(teams_of(actor, Role.EDITOR).values_list("pk", flat=True))
+        visible = Namespace.objects.filter(team__in=teams_of(actor), cluster__name__in=request.clusters)
+        self._granted: dict[str, dict[str, Namespace]] = {name: {} for name in request.clusters}
+        for namespace in visible.select_related("cluster", "team", "environment__second_team"):
+            self._granted[namespace.cluster.name][namespace.name] = namespace
+
+    def of(self, document: Document) -> list[Destination]:
+        if not self._granted:
+            raise InvalidInput.at("clusters", "Name at least one cluster.")
+        return [Destination(document, self._namespace(document, cluster)) for cluster in self._granted]
+
+    def _namespace(self, document: Document, cluster: str) -> Namespace:
+        granted = self._granted[cluster]
+        if not granted:
+            raise InvalidInput.at("clusters", f"There is no cluster {cluster} in which your teams have a namespace.")
+        name = document.namespace or self._request.namespace or (next(iter(granted)) if len(granted) == 1 else "")
+        if name not in granted:
+            cause = f"Your teams have no namespace {name} in {cluster}" if name else "Name the namespace"
+            message = f"{cause}. In {cluster} you can use: {', '.join(sorted(granted))}."
+            raise InvalidInput.of([document.problem(message, "metadata.namespace")])
+        namespace = granted[name]
+        if namespace.team_id not in self._editable:
+            raise Forbidden(f"Proposing a change in {namespace} needs the editor role in team {namespace.team}.")
+        return namespace
+
+
+def services_with_history(destinations: Iterable[Destination]) -> dict[tuple[int, str], Service]:
+    """Deleted ones too: a namesake continues their numbering."""
+    keys = {destination.key for destination in destinations}
+    services = Service.objects.filter(namespace__in={key[0] for key in keys}, name__in={key[1] for key in keys})
+    related = services.select_related(
+        "target_revision__rendering__preset_version__preset", "applied_revision__rendering", "status"
+    )
+    return {(service.namespace_id, service.name): service for service in related}

@@ -1,0 +1,146 @@
+"""Asking each cluster whether it would accept a plan's objects."""
+
+import threading
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import asdict, dataclass
+from itertools import groupby
+
+from apps.changes.models import Item
+from apps.changes.planning.destinations import Destination
+from apps.changes.planning.items import digest_of_item
+from apps.clusters.connections import client_for, installation_id
+from apps.configs.renderings import goal_for, objects_by_key
+from controlplane.clients.kubernetes import ClusterError, ClusterUnreachable
+from controlplane.clients.kubernetes.converge import LiveObjects, converge
+from controlplane.domain.errors import Conflict, Problem
+from controlplane.domain.json_types import JsonObject
+from controlplane.domain.kinds import KINDS, Key, key_of, title_of
+from controlplane.domain.ownership import Owner
+from controlplane.domain.refusals import document_field
+
+_BATCH = 25
+_THREADS = 8
+
+Work = list[tuple[Item, Destination]]
+
+
+@dataclass(frozen=True)
+class _Batch:
+    work: Work
+    objects: LiveObjects
+    installation: str
+    cluster_is_silent: threading.Event
+
+
+def dry_run(work: Work) -> list[Problem]:
+    """Notes the result on each item, and returns the refusals. A cluster that does not answer refuses nothing."""
+    problems = list(_clashes(work))
+    with ThreadPoolExecutor(_THREADS) as pool:
+        problems += [problem for found in pool.map(_run, list(_batches(work))) for problem in found]
+    for item, _ in work:
+        if item.dry_run == "skipped":
+            _warn(
+                item, f"{item.namespace.cluster} did not answer, so there was no dry run. The change will wait for it."
+            )
+    return problems
+
+
+def _clashes(work: Work) -> Iterator[Problem]:
+    makers: dict[tuple[int, Key], Item] = {}
+    for item, destination in work:
+        for key in objects_by_key(item.rendering):
+            if (other := makers.setdefault((item.namespace_id, key), item)) is not item:
+                message = f"The service {other.name} makes {'/'.join(key)} too. Rename one of the two."
+                yield destination.problem(Problem(message, "metadata.name"))
+
+
+def _batches(work: Work) -> Iterator[_Batch]:
+    installation = installation_id()
+    silent = {item.namespace.cluster_id: threading.Event() for item, _ in work}
+    in_order = sorted(work, key=lambda pair: pair[0].namespace_id)
+    for namespace, group in groupby(in_order, key=lambda pair: pair[0].namespace):
+        if not namespace.cluster.reachable:
+            continue
+        pairs = list(group)
+        with suppress(ClusterUnreachable):
+            for start in range(0, len(pairs), _BATCH):
+                part = pairs[start : start + _BATCH]
+                objects = LiveObjects(client_for(namespace.cluster), namespace.name, (item.name for item, _ in part))
+                yield _Batch(part, objects, installation, silent[namespace.cluster_id])
+
+
+def _run(batch: _Batch) -> list[Problem]:
+    """Runs in a thread of its own, so it reads no row that planning has not loaded."""
+    problems = []
+    for item, destination in batch.work:
+        if batch.cluster_is_silent.is_set():
+            break
+        try:
+            refusals = [_try(batch, item, body) for body in objects_by_key(item.rendering).values()]
+        except ClusterError:
+            batch.cluster_is_silent.set()
+        else:
+            item.dry_run = "passed"
+            problems += [destination.problem(refusal) for refusal in refusals if refusal]
+    return problems
+
+
+def _try(batch: _Batch, item: Item, body: JsonObject) -> Problem | None:
+    assert item.rendering is not None
+    applied = item.service.applied_revision if item.service else None
+    previous = objects_by_key(applied.rendering if applied else None).get(key_of(body))
+    owner = Owner(batch.installation, item.name)
+
+    def may_write(live: JsonObject) -> None:
+        # One that lost its mark is still the service's own. Delivery makes sure of that by its uid.
+        if rival := owner.rival_for(live, live["metadata"]["uid"] if previous else ""):
+            raise Conflict(f"{title_of(body)} exists and belongs to {rival}. Choose another name, or remove it first.")
+
+    warnings: list[str] = []
+    try:
+        converge(
+            batch.objects.client,
+            goal_for(body, item.rendering, owner, item.base_generation + 1, previous),
+            batch.objects.listed(body["kind"]).get(body["metadata"]["name"]),
+            may_write=may_write,
+            is_clean=lambda live: True,
+            dry_run=True,
+            warnings=warnings,
+        )
+    except Conflict as conflict:
+        return Problem(conflict.detail, "metadata.name")
+    except ClusterError as error:
+        if error.is_immutable_field:
+            _announce_recreation(item, body, error)
+        elif error.is_bad_input or 400 < error.http_status < 409:
+            return _refusal(item, body, error)
+        else:
+            raise
+    for warning in dict.fromkeys(warnings):
+        _warn(item, f"{title_of(body)}: {warning}")
+    return None
+
+
+def _announce_recreation(item: Item, body: JsonObject, error: ClusterError) -> None:
+    item.recreates = [*item.recreates, title_of(body)]
+    item.digest = digest_of_item(item)
+    item.summary = [*item.summary, f"{title_of(body)} is deleted and created again"]
+    fields = ", ".join(error.fields) or "a field"
+    _warn(item, f"{title_of(body)} must be recreated, since {fields} is immutable. That interrupts it for a moment.")
+
+
+def _refusal(item: Item, body: JsonObject, error: ClusterError) -> Problem:
+    assert item.rendering is not None
+    if error.kind_is_unknown:
+        needed = KINDS[body["kind"]].installed_by or "a newer Kubernetes"
+        return Problem(f"The cluster has no {body['kind']} CRD. Install {needed}, or drop the setting that needs it.")
+    if error.namespace_is_missing:
+        return Problem("The namespace does not exist in the cluster. Ask an admin to create it.", "metadata.namespace")
+    field = document_field(body, error.fields, item.rendering.effective_spec, item.rendering.workloads)
+    return Problem(f"The cluster refuses {title_of(body)}: {error.detail}", field)
+
+
+def _warn(item: Item, message: str) -> None:
+    item.warnings = [*item.warnings, asdict(Problem(message))]

@@ -1,0 +1,90 @@
+"""One service's part of a plan."""
+
+from contextlib import suppress
+from dataclasses import asdict
+
+from apps.changes.models import Action, Item, State
+from apps.changes.planning.destinations import Destination
+from apps.changes.planning.presets import Presets
+from apps.configs.models import PresetVersion, Rendering, Service, Sync
+from apps.configs.renderings import render_for, same_result
+from controlplane.domain.digests import digest_of
+from controlplane.domain.documents import read_documents
+from controlplane.domain.errors import InvalidInput
+from controlplane.domain.summary import objects_diff, summarise, text_diff
+from controlplane.domain.targets import restarts
+
+
+def item_for(destination: Destination, service: Service | None, presets: Presets, *, upgrade: bool) -> Item:
+    document, namespace = destination.document, destination.namespace
+    base = service.target if service else None
+    upgrade = upgrade and not destination.is_stored
+    preset = presets.newest_for(destination, base, upgrade=upgrade)
+    if base and preset and not upgrade and not presets.is_posted(preset):
+        preset = _version_to_keep(destination, base, preset)
+    rendering, warnings = render_for(
+        namespace, document, preset, base.defaults_version if base and not upgrade else None
+    )
+    item = _start(Item(namespace=namespace, name=document.name, rendering=rendering), service)
+    item.warnings = [asdict(destination.attribute(each)) for each in dict.fromkeys((*document.warnings, *warnings))]
+    if base is None:
+        item.action = Action.CREATE
+    elif same_result(base, rendering) and not (service and _has_failed(service)):
+        item.action, item.state = Action.NONE, State.APPLIED
+        return item
+    else:
+        item.action = Action.UPDATE
+    before = base.objects_to_apply if base else []
+    item.restarts = restarts(before, rendering.objects_to_apply)
+    item.summary = summarise(before, rendering.objects_to_apply, rendering.workloads)
+    if base and base.effective_spec["drift"] != rendering.effective_spec["drift"]:
+        item.summary.append("The drift policy or its ignore rules change")
+    return _finish(item, base)
+
+
+def item_to_delete(service: Service, *, keep_objects: bool) -> Item:
+    item = _start(Item(namespace=service.namespace, name=service.name, keep_objects=keep_objects), service)
+    item.action = Action.DELETE
+    item.summary = ["Modelward lets go of the objects, and they keep running" if keep_objects else "All pods stop"]
+    if item.gpus_before and not keep_objects:
+        item.summary.append(f"GPUs: {item.gpus_before} → 0")
+    return _finish(item, service.target)
+
+
+def _start(item: Item, service: Service | None) -> Item:
+    item.service = service if service and not service.deleted_at else None
+    item.base_generation = service.generation if service else 0
+    item.base_revision = service.target_revision if service and service.target else None
+    item.state, item.dry_run = State.PENDING, "skipped"
+    return item
+
+
+def _finish(item: Item, before: Rendering | None) -> Item:
+    if not item.keep_objects:
+        item.diff = objects_diff(before.objects_to_apply if before else [], item.objects_to_apply)
+    old, new = (side.document if side else "" for side in (before, item.rendering))
+    item.document_diff = text_diff(old, new, f"a/{item.name}.yaml", f"b/{item.name}.yaml")
+    item.digest = digest_of_item(item)
+    return item
+
+
+def digest_of_item(item: Item) -> str:
+    result = item.rendering and [item.rendering.effective_spec, item.rendering.objects_to_apply]
+    return digest_of([str(item), item.action, item.keep_objects, item.base_generation, item.recreates, result])
+
+
+def _has_failed(service: Service) -> bool:
+    """Posting the content of a failed delivery again is a request to try again."""
+    return service.generation != service.applied_generation and service.status.sync == Sync.FAILED
+
+
+def _version_to_keep(destination: Destination, base: Rendering, newest: PresetVersion) -> PresetVersion:
+    """An edit keeps the preset's version, unless the newest made no difference to this service and so passed it by."""
+    pinned = base.preset_version
+    if pinned is None or pinned.preset_id != newest.preset_id or pinned == newest:
+        return newest
+    with suppress(InvalidInput):
+        stored = read_documents(base.document)[0]
+        if same_result(base, render_for(destination.namespace, stored, newest, base.defaults_version)[0]):
+            return newest
+    return pinned

@@ -1,0 +1,119 @@
+"""The steps of planning, in order."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from apps.accounts.access import require_role
+from apps.accounts.models import Role, User
+from apps.changes.gates import gates_for
+from apps.changes.limits import policy_problems, quota_problems
+from apps.changes.models import Action, Change, Item, PresetEdit, State
+from apps.changes.planning.destinations import Destination, Destinations, services_with_history
+from apps.changes.planning.dry_run import dry_run
+from apps.changes.planning.items import item_for, item_to_delete
+from apps.changes.planning.plan import Plan
+from apps.changes.planning.presets import Presets
+from apps.changes.progress import state_of
+from apps.changes.requests import ChangeRequest
+from apps.configs.queries import get_preset, get_service
+from controlplane.domain.digests import digest_of
+from controlplane.domain.documents import read_documents
+from controlplane.domain.errors import Conflict, InvalidInput, Problem
+from controlplane.domain.secrets import secrets_in
+from controlplane.domain.spec.document import PRESET_KIND
+
+_TITLE_LENGTH = 200
+
+
+def make_plan(actor: User, request: ChangeRequest) -> Plan:
+    if request.delete is None:
+        items, edits = _plan_documents(actor, request)
+    else:
+        service = get_service(actor, request.delete)
+        require_role(actor, service.namespace.team, Role.EDITOR)
+        items, edits = [item_to_delete(service, keep_objects=request.keep_objects)], []
+    _check_base(request, items)
+    gates = gates_for(items)
+    work = [item for item in items if item.action != Action.NONE]
+    change = Change(
+        title=request.title or _title(work, edits),
+        author=actor,
+        source_url=request.source_url,
+        request=request.to_json(),
+        not_before=request.not_before,
+        digest=digest_of(sorted([*(item.digest for item in work), *(edit.digest for edit in edits)])),
+        state=state_of(item.state for item in work) if work or not edits else State.APPROVED,
+    )
+    return Plan(request, change, gates, items, edits)
+
+
+def _plan_documents(actor: User, request: ChangeRequest) -> tuple[list[Item], list[PresetEdit]]:
+    documents = read_documents(request.manifest)
+    problems = [problem for document in documents for problem in secrets_in(document)]
+    destinations = Destinations(actor, request)
+    presets = Presets(actor, get_preset(actor, request.preset) if request.preset else None)
+    wanted: dict[tuple[int, str], Destination] = {}
+    for document in documents:
+        with _collecting(problems):
+            if document.kind == PRESET_KIND:
+                presets.add(document, request.namespace)
+                continue
+            for destination in destinations.of(document):
+                if wanted.setdefault(destination.key, destination) is not destination:
+                    problems.append(document.problem("Another document names the same service.", "metadata.name"))
+    _refuse(problems)
+    for destination in presets.users():
+        wanted.setdefault(destination.key, destination)
+
+    services = services_with_history(wanted.values())
+    planned: list[tuple[Item, Destination]] = []
+    for key, destination in wanted.items():
+        with _collecting(problems, destination):
+            item = item_for(destination, services.get(key), presets, upgrade=request.upgrade)
+            if item.action != Action.NONE:
+                problems += [destination.problem(each) for each in policy_problems(item)]
+            planned.append((item, destination))
+    _refuse(problems)
+    work = [(item, destination) for item, destination in planned if item.action != Action.NONE]
+    _refuse(quota_problems([item for item, _ in work]), code="quota_exceeded")
+    _refuse(dry_run(work), code="dry_run_failed")
+    return [item for item, _ in planned], presets.edits
+
+
+@contextmanager
+def _collecting(problems: list[Problem], destination: Destination | None = None) -> Iterator[None]:
+    """All faults are reported at once, so one document's does not stop the others."""
+    try:
+        yield
+    except InvalidInput as error:
+        problems += [destination.attribute(each) if destination else each for each in error.problems]
+
+
+def _refuse(problems: list[Problem], code: str | None = None) -> None:
+    if problems:
+        raise InvalidInput.of(problems, code=code)
+
+
+def _check_base(request: ChangeRequest, items: list[Item]) -> None:
+    if request.base_revision is None:
+        return
+    if len(items) != 1:
+        raise InvalidInput.at("base_revision", "This is for a change of one service in one cluster.")
+    present = items[0].base_revision.number if items[0].base_revision else 0
+    if present != request.base_revision:
+        raise Conflict(
+            f"This edit starts from revision {request.base_revision}, but {items[0]} is now at revision {present}. "
+            "Read the present document and make your edit again.",
+            code="outdated_base",
+        )
+
+
+def _title(work: list[Item], edits: list[PresetEdit]) -> str:
+    if edits:
+        verb = "Edit" if any(edit.base for edit in edits) else "Create"
+        return f"{verb} preset {', '.join(edit.version.preset.name for edit in edits)}"[:_TITLE_LENGTH]
+    if not work:
+        return "Nothing to change"
+    actions, names = {item.action for item in work}, sorted({item.name for item in work})
+    verb = actions.pop().capitalize() if len(actions) == 1 else "Change"
+    return f"{verb} {', '.join(names)}" if len(names) <= 2 else f"{verb} {len(names)} services"

@@ -1,0 +1,109 @@
+"""The JSON shape of a change or a plan. It lives below the API, since a worker stores background plans in it."""
+
+from typing import Any
+
+from django.db.models import TextChoices
+from drf_spectacular.utils import extend_schema_field
+from rest_framework import serializers
+
+from apps.changes.models import Action, Item, Outcome, State
+from apps.changes.review import Review
+from controlplane.domain.errors import Problem
+
+
+class OrNull(serializers.CharField):
+    """Shows an empty text as null."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(allow_null=True, **options)
+
+    def to_representation(self, value: Any) -> Any:
+        return str(value) or None
+
+
+def one_of(choices: type[TextChoices]) -> str:
+    return f"One of {', '.join(choices.values)}. More may be added."
+
+
+class ApprovalSerializer(serializers.Serializer[Any]):
+    user = serializers.CharField()
+    at = serializers.DateTimeField()
+
+
+class GateSerializer(serializers.Serializer[Any]):
+    team = serializers.CharField(source="gate.team")
+    environment = serializers.CharField(source="gate.environment")
+    state = serializers.CharField(help_text=one_of(State))
+    open = serializers.BooleanField(source="standing.is_open")
+    approvals_required = serializers.IntegerField(source="gate.approvals_required")
+    approvals = ApprovalSerializer(source="standing.approvals", many=True)
+    second_team = serializers.CharField(source="gate.second_team", allow_null=True)
+    waiting_for = serializers.ListField(child=serializers.CharField(), help_text="Who could give what is missing.")
+    emergency_by = serializers.CharField(source="gate.emergency_by", allow_null=True)
+    emergency_reason = OrNull(source="gate.emergency_reason")
+    emergency_reviewed_by = serializers.CharField(source="gate.emergency_reviewed_by", allow_null=True)
+
+
+class ItemSerializer(serializers.Serializer[Item]):
+    service = serializers.IntegerField(source="service_id", allow_null=True)
+    cluster = serializers.CharField(source="namespace.cluster")
+    namespace = serializers.CharField(source="namespace.name")
+    name = serializers.CharField()
+    action = serializers.CharField(help_text=one_of(Action))
+    state = serializers.CharField(help_text=one_of(State))
+    outcome = OrNull(help_text=one_of(Outcome))
+    error = OrNull()
+    waiting_for = OrNull(help_text="Why an approved item has not landed yet.")
+    base_revision = serializers.IntegerField(source="base_revision.number", allow_null=True)
+    revision = serializers.IntegerField(source="revision.number", allow_null=True)
+    summary = serializers.ListField(child=serializers.CharField())
+    restarts = serializers.BooleanField(help_text="Whether running pods are replaced.")
+    preset_overrides = serializers.ListField(
+        child=serializers.CharField(), help_text="The preset's values that the service's own document replaces."
+    )
+    gpus_before = serializers.IntegerField()
+    gpus_after = serializers.IntegerField()
+    dry_run = serializers.CharField(
+        help_text="passed, or skipped where the cluster did not answer or need not be asked."
+    )
+    diff = serializers.CharField()
+    document_diff = serializers.CharField()
+    objects = serializers.ListField(source="objects_to_apply", child=serializers.DictField())
+    warnings = serializers.SerializerMethodField()
+
+    @extend_schema_field(serializers.ListField(child=serializers.CharField()))
+    def get_warnings(self, item: Item) -> list[str]:
+        return [str(Problem(**warning)) for warning in item.warnings]
+
+
+class PresetEditSerializer(serializers.Serializer[Any]):
+    name = serializers.CharField(source="version.preset.name")
+    team = serializers.CharField(source="version.preset.team", allow_null=True)
+    version = serializers.IntegerField(source="version.number", allow_null=True)
+    published = serializers.BooleanField()
+    diff = serializers.CharField()
+
+
+class CommentSerializer(serializers.Serializer[Any]):
+    user = serializers.CharField(read_only=True)
+    text = serializers.CharField(max_length=10_000)
+    at = serializers.DateTimeField(read_only=True)
+
+
+class ChangeSerializer(serializers.Serializer[Review]):
+    id = serializers.IntegerField(source="change.pk", allow_null=True)
+    title = serializers.CharField(source="change.title")
+    state = serializers.CharField(source="change.state", help_text=one_of(State))
+    outcome = OrNull(source="change.outcome", help_text=one_of(Outcome))
+    digest = serializers.CharField(source="change.digest")
+    author = serializers.CharField(source="change.author")
+    authors = serializers.ListField(child=serializers.CharField(), help_text="None of them may approve.")
+    source_url = OrNull(source="change.source_url")
+    created_at = serializers.DateTimeField(source="change.created_at", allow_null=True)
+    not_before = serializers.DateTimeField(source="change.not_before", allow_null=True)
+    approvals_required = serializers.IntegerField()
+    approvals = ApprovalSerializer(many=True)
+    gates = GateSerializer(many=True)
+    items = ItemSerializer(many=True)
+    presets = PresetEditSerializer(source="preset_edits", many=True)
+    comments = CommentSerializer(many=True)

@@ -1,0 +1,70 @@
+"""Changes, as far as a user may see them: those at their teams' gates, and at gates that ask for their teams."""
+
+from django.db.models import Exists, OuterRef, Q, QuerySet
+
+from apps.accounts.access import teams_of
+from apps.accounts.models import Role, User
+from apps.changes.gates import is_approver_at, standing_of
+from apps.changes.models import Change, Gate, Item, PlanJob, PresetEdit, State
+from apps.configs.models import Service
+from controlplane.domain.errors import NotFound
+
+
+def visible_gates(user: User) -> QuerySet[Gate]:
+    return Gate.objects.filter(Q(team__in=teams_of(user)) | Q(second_team__in=teams_of(user, Role.APPROVER)))
+
+
+def visible_items(user: User) -> QuerySet[Item]:
+    return Item.objects.filter(Q(namespace__team__in=teams_of(user)) | Q(gate__in=visible_gates(user)))
+
+
+def visible_preset_edits(user: User) -> QuerySet[PresetEdit]:
+    return PresetEdit.objects.filter(Q(version__preset__team=None) | Q(version__preset__team__in=teams_of(user)))
+
+
+def visible_changes(user: User) -> QuerySet[Change]:
+    own_presets = PresetEdit.objects.filter(version__preset__team__in=teams_of(user))
+    changes = Change.objects.select_related("author").defer("request")
+    if user.is_superuser:
+        return changes
+    return changes.filter(Q(pk__in=visible_gates(user).values("change")) | Q(pk__in=own_presets.values("change")))
+
+
+def get_change(user: User, change_id: int) -> Change:
+    change = visible_changes(user).filter(pk=change_id).first()
+    if change is None:
+        raise NotFound
+    return change
+
+
+def changes_of(user: User, service: Service) -> QuerySet[Change]:
+    items = Item.objects.filter(namespace=service.namespace, name=service.name).exclude(gate=None)
+    return visible_changes(user).filter(pk__in=items.values("change"))
+
+
+def waiting_for(user: User) -> QuerySet[Change]:
+    """The inbox: changes that this user's approval would bring nearer to release, and emergencies to review."""
+    approving = teams_of(user, Role.APPROVER)
+    gates = Gate.objects.filter(Q(team__in=approving) | Q(second_team__in=approving))
+    pending = gates.filter(Exists(Item.objects.filter(gate=OuterRef("pk"), state=State.PENDING)))
+    candidates = pending.exclude(change__authors=user).select_related("change", "team", "second_team", "environment")
+    to_approve = [
+        gate.change_id
+        for gate in candidates
+        if is_approver_at(user, gate) and all(given.user != user for given in standing_of(gate).approvals)
+    ]
+    to_review = (
+        unreviewed_emergencies(user).filter(pk__in=gates).exclude(emergency_by=user).exclude(change__authors=user)
+    )
+    return visible_changes(user).filter(Q(pk__in=to_approve) | Q(pk__in=to_review.values("change")))
+
+
+def unreviewed_emergencies(user: User) -> QuerySet[Gate]:
+    return visible_gates(user).exclude(emergency_by=None).filter(emergency_reviewed_by=None)
+
+
+def get_plan_job(user: User, job_id: int) -> PlanJob:
+    job = PlanJob.objects.filter(user=user, pk=job_id).first()
+    if job is None:
+        raise NotFound
+    return job

@@ -1,0 +1,39 @@
+"""What someone asks for, in a form that can be stored and planned again."""
+
+from dataclasses import asdict, dataclass, field
+from datetime import datetime
+
+from controlplane.domain.json_types import JsonObject
+
+
+@dataclass(frozen=True)
+class ChangeRequest:
+    """Either documents for some clusters, or the deletion of one service."""
+
+    manifest: str = ""
+    clusters: list[str] = field(default_factory=list)
+    namespace: str = ""
+    # Move to the present version of the preset and of the runtime defaults, which an edit otherwise keeps.
+    upgrade: bool = False
+    # The revision that the edit started from. If the service has moved on, the request is refused.
+    base_revision: int | None = None
+
+    # The preset that the edit started from, since one name can be that of several.
+    preset: int | None = None
+
+    delete: int | None = None
+    keep_objects: bool = False
+
+    title: str = ""
+    source_url: str = ""
+    on_behalf_of: str = ""
+    not_before: datetime | None = None
+    idempotency_key: str = ""
+
+    def to_json(self) -> JsonObject:
+        return {**asdict(self), "not_before": self.not_before and self.not_before.isoformat()}
+
+    @classmethod
+    def from_json(cls, stored: JsonObject) -> "ChangeRequest":
+        not_before = stored.get("not_before")
+        return cls(**{**stored, "not_before": not_before and datetime.fromisoformat(not_before)})

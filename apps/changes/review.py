@@ -1,0 +1,137 @@
+"""A change or a plan as one user sees it. The page and the API both show this."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from apps.accounts.access import roles_from
+from apps.accounts.models import Role, Team, User
+from apps.changes import decisions
+from apps.changes.gates import Standing, is_approver_at, may_declare_emergency, standing_of
+from apps.changes.models import UNRELEASED, Approval, Change, Comment, Gate, Item, PresetEdit, State
+from apps.changes.planning import Plan
+from apps.changes.progress import state_of
+from apps.changes.proposing import may_rework
+from apps.changes.queries import visible_gates, visible_items, visible_preset_edits
+
+
+@dataclass(frozen=True)
+class GateReview:
+    gate: Gate
+    standing: Standing
+    state: State
+    # Who could give the approvals that are still missing.
+    waiting_for: list[str]
+
+
+@dataclass
+class Review:
+    user: User
+    change: Change
+    gates: list[GateReview]
+    items: list[Item]
+    preset_edits: list[PresetEdit]
+    comments: list[Comment] = field(default_factory=list)
+
+    @property
+    def approvals_required(self) -> int:
+        return max((each.gate.approvals_required for each in self.gates), default=0)
+
+    @property
+    def approvals(self) -> list[Approval]:
+        """Of the present digest, one for each person."""
+        given = (approval for each in self.gates for approval in each.standing.approvals)
+        return list({each.user_id: each for each in given if each.digest == self.change.digest}.values())
+
+    @cached_property
+    def authors(self) -> list[User]:
+        return list(self.change.authors.order_by("username")) if self.change.pk else [self.change.author]
+
+    @property
+    def is_author(self) -> bool:
+        return self.user in self.authors
+
+    @property
+    def waiting_gates(self) -> list[GateReview]:
+        return [each for each in self.gates if each.state in UNRELEASED]
+
+    @property
+    def may_approve(self) -> bool:
+        return not self.is_author and any(
+            each.state == State.PENDING
+            and is_approver_at(self.user, each.gate)
+            and all(given.user != self.user for given in each.standing.approvals)
+            for each in self.gates
+        )
+
+    @property
+    def may_reject(self) -> bool:
+        return not self.is_author and any(is_approver_at(self.user, each.gate) for each in self.waiting_gates)
+
+    @property
+    def may_withdraw(self) -> bool:
+        gates = decisions.withdrawable_gates(self.user, self.change)
+        return any(each.gate in gates for each in self.waiting_gates)
+
+    @property
+    def may_amend(self) -> bool:
+        return bool(self.waiting_gates and self.change.request["manifest"]) and may_rework(self.user, self.change)
+
+    @property
+    def may_plan_again(self) -> bool:
+        stopped = any(item.state not in (*UNRELEASED, State.APPLYING, State.APPLIED) for item in self.items)
+        return stopped and may_rework(self.user, self.change)
+
+    @property
+    def may_declare_emergency(self) -> bool:
+        return any(not g.gate.emergency_by and may_declare_emergency(self.user, g.gate) for g in self.waiting_gates)
+
+    @property
+    def may_review_emergency(self) -> bool:
+        return bool(decisions.reviewable_emergencies(self.user, self.change))
+
+
+def review_of(user: User, subject: Change | Plan) -> Review:
+    if isinstance(subject, Plan):
+        # Its author may edit all of it, and so may see all of it.
+        return _assemble(user, subject.change, subject.gates, subject.items, subject.preset_edits)
+    gates = (
+        visible_gates(user)
+        .filter(change=subject)
+        .select_related("change", "team", "second_team", "environment", "emergency_by", "emergency_reviewed_by")
+    )
+    items = (
+        visible_items(user)
+        .filter(change=subject)
+        .select_related(
+            "namespace__cluster",
+            "namespace__team",
+            "namespace__environment",
+            "rendering__preset_version",
+            "base_revision__rendering",
+            "revision",
+        )
+    )
+    edits = visible_preset_edits(user).filter(change=subject).select_related("version__preset__team")
+    review = _assemble(user, subject, list(gates), list(items), list(edits))
+    review.comments = list(subject.comments.select_related("user"))
+    return review
+
+
+def _assemble(user: User, change: Change, gates: list[Gate], items: list[Item], edits: list[PresetEdit]) -> Review:
+    review = Review(user, change, [], items, edits)
+    for gate in gates:
+        standing = standing_of(gate)
+        state = state_of(item.state for item in items if (item.gate_id == gate.pk if gate.pk else item.gate is gate))
+        teams = [gate.team] if standing.tally.missing else []
+        teams += [gate.second_team] if gate.second_team and standing.tally.second_team_missing else []
+        done = [*review.authors, *(approval.user for approval in standing.approvals)]
+        review.gates.append(
+            GateReview(gate, standing, state, _approvers(teams, done) if state == State.PENDING else [])
+        )
+    return review
+
+
+def _approvers(teams: list[Team], but: list[User]) -> list[str]:
+    people = User.objects.filter(memberships__team__in=teams, memberships__role__in=roles_from(Role.APPROVER))
+    able = people.filter(is_active=True, is_robot=False).exclude(pk__in=[user.pk for user in but])
+    return sorted(set(able.values_list("username", flat=True)))

@@ -1,0 +1,76 @@
+"""The list of changes, and the page on which one is read and decided."""
+
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_GET, require_POST
+
+from apps.changes.filters import ChangeFilter
+from apps.changes.queries import get_change, unreviewed_emergencies, visible_changes, waiting_for
+from apps.changes.review import review_of
+from apps.dashboard.base import PageRequest, live_part, page_of
+from apps.dashboard.pages.changes.editor import show_proposal
+from apps.dashboard.pages.changes.plans import plan_context
+from apps.releases import actions
+from controlplane.domain.errors import Conflict, InvalidInput
+from controlplane.domain.plain_text import storable
+
+_MAX_COMMENT = 10_000
+
+
+@require_GET
+def change_list(request: PageRequest) -> HttpResponse:
+    chosen = ChangeFilter(request.GET, visible_changes(request.user), request=request)
+    context = {
+        "page": page_of(request, chosen.qs),
+        "inbox_count": waiting_for(request.user).count(),
+        "flagged": set(unreviewed_emergencies(request.user).values_list("change", flat=True)),
+        "view": request.GET.get("view", ""),
+    }
+    return render(request, "changes/list.html", context)
+
+
+@require_GET
+def change_page(request: PageRequest, change_id: int) -> HttpResponse:
+    return _page(request, change_id)
+
+
+@require_GET
+def progress(request: PageRequest, change_id: int) -> HttpResponse:
+    review = review_of(request.user, get_change(request.user, change_id))
+    is_amended = request.GET.get("digest", review.change.digest) != review.change.digest
+    return live_part(request, "changes/progress.html", {**plan_context(request, review), "is_amended": is_amended})
+
+
+@require_POST
+def decide(request: PageRequest, change_id: int) -> HttpResponse:
+    user, digest = request.user, request.POST.get("digest", "")
+    text = storable(request.POST.get("comment", ""))
+    try:
+        if len(text) > _MAX_COMMENT:
+            raise InvalidInput(f"A comment can hold {_MAX_COMMENT} characters. Shorten it.")
+        match request.POST.get("decision"):
+            case "approve":
+                actions.approve(actor=user, change_id=change_id, digest=digest, comment=text)
+            case "reject":
+                actions.reject(actor=user, change_id=change_id, comment=text)
+            case "withdraw":
+                actions.withdraw(actor=user, change_id=change_id, comment=text)
+            case "emergency":
+                actions.declare_emergency(actor=user, change_id=change_id, digest=digest, reason=text)
+            case "review":
+                actions.review_emergency(actor=user, change_id=change_id, comment=text)
+            case "replan":
+                proposal = actions.plan_again(actor=user, change_id=change_id)
+                return show_proposal(request, proposal, get_change(user, change_id).get_absolute_url())
+            case _:
+                actions.add_comment(actor=user, change_id=change_id, text=text)
+    except (InvalidInput, Conflict) as error:
+        messages.error(request, error.detail)
+        return _page(request, change_id, typed=text, status=error.status)
+    return redirect("change", change_id)
+
+
+def _page(request: PageRequest, change_id: int, *, typed: str = "", status: int = 200) -> HttpResponse:
+    review = review_of(request.user, get_change(request.user, change_id))
+    return render(request, "changes/review.html", {**plan_context(request, review), "typed": typed}, status=status)

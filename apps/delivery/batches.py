@@ -1,0 +1,127 @@
+"""Claiming due services of one cluster under a lease, and seeing them through."""
+
+import logging
+import uuid
+from datetime import datetime, timedelta
+
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+
+from apps.changes.models import Item
+from apps.clusters.connections import client_for, installation_id
+from apps.clusters.models import Cluster
+from apps.clusters.queries import frozen_until
+from apps.configs.locking import workflow_lock
+from apps.configs.renderings import objects_by_key
+from apps.delivery.attempts import Attempt
+from apps.delivery.models import Delivery, InventoryEntry
+from apps.delivery.results import write_back
+from controlplane.clients.kubernetes import ClusterUnreachable
+from controlplane.clients.kubernetes.converge import LiveObjects
+from controlplane.domain.ownership import Owner
+
+logger = logging.getLogger(__name__)
+
+BATCH = 20
+# Short, so that a killed worker's services move on soon. The stamps on the objects make an overlap harmless.
+LEASE = timedelta(seconds=20)
+
+
+def due_in(cluster_id: int) -> QuerySet[Delivery]:
+    now = timezone.now()
+    return Delivery.objects.filter(
+        Q(lease_expires_at=None) | Q(lease_expires_at__lt=now),
+        due_at__lte=now,
+        service__namespace__cluster=cluster_id,
+        service__namespace__cluster__reachable=True,
+        service__namespace__cluster__writes_paused=False,
+    )
+
+
+def deliver_batch(cluster_id: int) -> bool:
+    """Whether there may be more to do at once."""
+    lease = uuid.uuid4().hex
+    attempts = claim(cluster_id, lease)
+    if not attempts:
+        return False
+    answered = run(attempts, lease)
+    write_back(attempts, lease)
+    return answered
+
+
+def claim(cluster_id: int, lease: str) -> list[Attempt]:
+    if not due_in(cluster_id).exists():
+        return []
+    with workflow_lock():
+        ids = list(due_in(cluster_id).order_by("due_at", "pk").values_list("pk", flat=True)[:BATCH])
+        Delivery.objects.filter(pk__in=ids).update(lease=lease, lease_expires_at=timezone.now() + LEASE)
+        deliveries = list(
+            Delivery.objects.filter(pk__in=ids).select_related(
+                "service__namespace__cluster",
+                "service__namespace__team",
+                "service__namespace__environment",
+                "service__target_revision__rendering",
+                "service__applied_revision__rendering",
+            )
+        )
+        entries = [
+            InventoryEntry(service=each.service, namespace=each.service.namespace, kind=kind, name=name)
+            for each in deliveries
+            for kind, name in objects_by_key(each.service.target)
+        ]
+        InventoryEntry.objects.bulk_create(entries, ignore_conflicts=True)
+        installation = installation_id()
+        attempts = {each.pk: Attempt(each, Owner(installation, each.service.name)) for each in deliveries}
+        for entry in InventoryEntry.objects.filter(service__in=ids):
+            attempts[entry.service_id].inventory[entry.kind, entry.name] = entry
+    return list(attempts.values())
+
+
+def run(attempts: list[Attempt], lease: str) -> bool:
+    """Whether the cluster answered throughout. What is not reached stays due."""
+    cluster = attempts[0].service.namespace.cluster
+    objects: dict[str, LiveObjects] = {}
+    for attempt in attempts:
+        namespace, now = attempt.service.namespace.name, timezone.now()
+        if not _still_mine(attempt, cluster, lease, now):
+            continue
+        if _waits_for_freeze(attempt, now):
+            continue
+        try:
+            if namespace not in objects:
+                names = (each.service.name for each in attempts if each.service.namespace.name == namespace)
+                objects[namespace] = LiveObjects(client_for(cluster), namespace, names)
+            attempt.run(objects[namespace])
+        except ClusterUnreachable as error:
+            attempt.fail(f"The cluster does not answer: {error.detail}", permanently=False)
+            return False
+        except Exception:
+            logger.exception("A delivery failed unexpectedly. service=%s", attempt.service)
+            attempt.fail("Modelward failed to apply this service. Its log has the cause.", permanently=False)
+    return True
+
+
+def _still_mine(attempt: Attempt, cluster: Cluster, lease: str, now: datetime) -> bool:
+    """Asked just before each service is written: the lease may be lost, writes paused, or the request outdated."""
+    claimed = attempt.delivery
+    if claimed.lease_expires_at and claimed.lease_expires_at - now < LEASE / 2:
+        Delivery.objects.filter(lease=lease, lease_expires_at__lt=now + LEASE / 2).update(lease_expires_at=now + LEASE)
+    unchanged = {"lease": lease, "requests": claimed.requests, "revert_requested": claimed.revert_requested}
+    return Delivery.objects.filter(
+        pk=claimed.pk,
+        service__namespace__cluster=cluster,
+        service__namespace__cluster__writes_paused=False,
+        **unchanged,
+    ).exists()
+
+
+def _waits_for_freeze(attempt: Attempt, now: datetime) -> bool:
+    """A change that was released to an unreachable cluster must not land in a freeze that began meanwhile."""
+    service = attempt.service
+    if not attempt.is_new_generation or not frozen_until(service.namespace.environment, now):
+        return False
+    released = Item.objects.filter(service=service, generation=service.generation)
+    if released.exclude(gate__emergency_by=None).exists():
+        return False
+    attempt.postponed_because = f"{service.namespace.environment} is frozen. The change lands when the freeze ends."
+    return True

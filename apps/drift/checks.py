@@ -1,0 +1,141 @@
+"""Checking the services of one cluster that are due for it, and storing what was found."""
+
+import logging
+from collections.abc import Iterable
+from datetime import datetime, timedelta
+from itertools import groupby
+
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from apps.clusters.connections import client_for, installation_id
+from apps.configs.locking import workflow_lock
+from apps.configs.models import Health, Revision, Service, ServiceStatus, Sync
+from apps.delivery.models import Delivery, InventoryEntry
+from apps.drift.episodes import note_drift
+from apps.drift.inspection import Finding, Inspector
+from controlplane.clients.kubernetes import ClusterUnreachable
+from controlplane.clients.kubernetes.converge import LiveObjects
+
+logger = logging.getLogger(__name__)
+
+_BATCH = 50
+_RETRY = timedelta(seconds=15)
+# Events, which explain a pod that does not start, change no object and so wake no watch.
+_WHILE_STARTING = timedelta(seconds=5)
+_RESYNC = timedelta(minutes=5)
+
+
+def statuses_in(cluster_id: int) -> QuerySet[ServiceStatus]:
+    return ServiceStatus.objects.filter(service__namespace__cluster=cluster_id, service__deleted_at=None)
+
+
+def due_in(cluster_id: int) -> QuerySet[ServiceStatus]:
+    return statuses_in(cluster_id).filter(check_due_at__lte=timezone.now(), service__namespace__cluster__reachable=True)
+
+
+def mark_due(statuses: QuerySet[ServiceStatus]) -> None:
+    with workflow_lock():
+        statuses.update(check_due_at=timezone.now())
+
+
+def check_batch(cluster_id: int) -> bool:
+    """Whether there may be more to do at once."""
+    if not due_in(cluster_id).exists():
+        return False
+    with workflow_lock():
+        started = timezone.now()
+        ids = list(due_in(cluster_id).order_by("check_due_at", "pk").values_list("pk", flat=True)[:_BATCH])
+        # Putting the check off is the claim: if this worker dies, it comes due again.
+        ServiceStatus.objects.filter(pk__in=ids).update(check_due_at=started + _RETRY)
+        services = list(_with_state(ids).select_related("applied_revision__rendering").prefetch_related("inventory"))
+    try:
+        findings = list(_inspect(services))
+    except ClusterUnreachable:
+        return False
+    with workflow_lock():
+        present = _with_state(ids).in_bulk()
+        for finding in findings:
+            _store(finding, present[finding.service.pk], started)
+    return bool(ids)
+
+
+def _with_state(ids: list[int]) -> QuerySet[Service]:
+    related = ("status", "delivery", "namespace__cluster", "namespace__team")
+    return Service.objects.filter(pk__in=ids).select_related(*related).order_by("namespace_id")
+
+
+def _inspect(services: list[Service]) -> Iterable[Finding]:
+    installation = installation_id()
+    for namespace, members in groupby(services, key=lambda service: service.namespace):
+        group = list(members)
+        objects = LiveObjects(client_for(namespace.cluster), namespace.name, (service.name for service in group))
+        inspector = Inspector(objects, installation)
+        for service in group:
+            try:
+                yield inspector.inspect(service)
+            except ClusterUnreachable:
+                raise
+            except Exception:
+                logger.exception("A check failed unexpectedly. service=%s", service)
+                yield Finding(service, problem="Modelward failed to check this service. Its log has the cause.")
+
+
+def _store(finding: Finding, service: Service, started: datetime) -> None:
+    """`service` is as it is now; `finding.service` as it was when the check began."""
+    status, now = service.status, timezone.now()
+    if not service.namespace.cluster.reachable or (status.checked_at and status.checked_at > started):
+        return
+    if finding.is_outdated or _progress(service) != _progress(finding.service):
+        ServiceStatus.objects.filter(pk=status.pk).update(check_due_at=now)
+        return
+    next_checks = [now + _RESYNC]
+    if status.check_due_at and status.check_due_at != started + _RETRY:
+        next_checks.append(status.check_due_at)
+    if finding.problem:
+        status.sync, status.health = Sync.UNKNOWN, Health.UNKNOWN
+        status.sync_reason = status.health_reason = finding.problem
+        next_checks.append(now + _RETRY)
+    else:
+        _show(finding, service)
+        status.checked_at, status.checked_generation = started, service.applied_generation
+        if status.health == Health.PROGRESSING:
+            next_checks.append(now + _WHILE_STARTING)
+    status.check_due_at = min(next_checks)
+    status.save()
+    if finding.drift is not None:
+        InventoryEntry.objects.bulk_update(finding.verified, ["uid", "fingerprint"])
+        _remember_templates(finding)
+        if heal_at := note_drift(finding.service, finding.drift, now):
+            ServiceStatus.objects.filter(pk=status.pk, check_due_at__gt=heal_at).update(check_due_at=heal_at)
+
+
+def _progress(service: Service) -> tuple[object, ...]:
+    """Differs whenever Modelward itself may have written to the service's objects."""
+    delivery = service.delivery
+    return service.generation, service.applied_generation, delivery.requests, delivery.revert_requested
+
+
+def _show(finding: Finding, service: Service) -> None:
+    status, delivery = service.status, service.delivery
+    if finding.drift is None:
+        was_applying = status.sync == Sync.APPLYING
+        status.sync = Sync.FAILED if delivery.gave_up else Sync.APPLYING
+        status.sync_reason = delivery.error or (status.sync_reason if was_applying else "")
+    else:
+        status.sync = Sync.DRIFTED if finding.drift else Sync.IN_SYNC
+        status.sync_reason = delivery.error if finding.drift else ""
+        if not finding.drift and delivery.gave_up:
+            Delivery.objects.filter(pk=delivery.pk).update(gave_up=False, error="")
+    if finding.health:
+        status.health, status.health_reason = finding.health.health, finding.health.reason
+        status.ready_pods, status.wanted_pods = finding.health.ready, finding.health.wanted
+    else:
+        status.health, status.health_reason = Health.UNKNOWN, "Nothing has been applied yet."
+
+
+def _remember_templates(finding: Finding) -> None:
+    revision = finding.service.applied_revision
+    if revision and not finding.drift and not finding.template_hashes <= set(revision.template_hashes):
+        hashes = sorted({*revision.template_hashes, *finding.template_hashes})
+        Revision.objects.filter(pk=revision.pk).update(template_hashes=hashes)

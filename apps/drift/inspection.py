@@ -1,0 +1,110 @@
+"""Reading one service's drift and health from its cluster. It changes nothing there, and writes no row."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from apps.configs.models import Rendering, Service
+from apps.configs.renderings import goal_for
+from apps.delivery.models import InventoryEntry
+from controlplane.clients.kubernetes import ClusterError, ClusterUnreachable
+from controlplane.clients.kubernetes.converge import LiveObjects, find_drift
+from controlplane.domain.drift import Drift, absence, fingerprint
+from controlplane.domain.health import Assessment, Observed, Surroundings, assess, current_template_hash, pods_of
+from controlplane.domain.json_types import JsonObject
+from controlplane.domain.kinds import Key, key_of
+from controlplane.domain.ownership import Owner, generation_of
+
+
+@dataclass
+class Finding:
+    service: Service
+    # None where it was not looked for: while a change is on its way, objects differ on purpose.
+    drift: list[Drift] | None = None
+    health: Assessment | None = None
+    template_hashes: set[str] = field(default_factory=set)
+    verified: list[InventoryEntry] = field(default_factory=list)
+    # Why the objects could not be read, or that they changed while they were.
+    problem: str = ""
+    is_outdated: bool = False
+
+
+def is_settled(service: Service) -> bool:
+    return service.generation == service.applied_generation and not service.delivery.revert_requested
+
+
+class Inspector:
+    """Looks at services of one namespace."""
+
+    def __init__(self, objects: LiveObjects, installation: str) -> None:
+        self._objects, self._installation = objects, installation
+
+    def inspect(self, service: Service) -> Finding:
+        """Raises only ClusterUnreachable."""
+        finding = Finding(service)
+        if service.applied_revision is None:
+            return finding
+        rendering = service.applied_revision.rendering
+        try:
+            live = {key: self._objects.get(key) for key in map(key_of, rendering.objects_to_apply)}
+            if is_settled(service):
+                finding.drift = self._drift(finding, rendering, live)
+            finding.health = self._health(finding, rendering, live)
+        except ClusterUnreachable:
+            raise
+        except ClusterError as error:
+            if error.http_status in (404, 409):
+                return Finding(service, is_outdated=True)
+            return Finding(service, problem=f"Modelward cannot read this service: {error.detail}")
+        return finding
+
+    def _drift(self, finding: Finding, rendering: Rendering, live: dict[Key, JsonObject | None]) -> list[Drift]:
+        service = finding.service
+        owner = Owner(self._installation, service.name)
+        inventory = {(entry.kind, entry.name): entry for entry in service.inventory.all()}
+        drift = []
+        for body in rendering.objects_to_apply:
+            found, entry = live[key_of(body)], inventory[key_of(body)]
+            if found is None:
+                drift.append(absence(body))
+            elif rival := owner.rival_for(found, entry.uid):
+                drift.append(absence(body, f"replaced by an object of {rival}"))
+            elif fingerprint(found) != entry.fingerprint:
+                # An object that later generations left unchanged keeps its older stamp.
+                stamp = min(generation_of(found) or service.generation, service.generation)
+                goal = goal_for(body, rendering, owner, stamp, previous=body)
+                if differences := find_drift(self._objects.client, goal, found):
+                    drift += differences
+                else:
+                    entry.uid, entry.fingerprint = found["metadata"]["uid"], fingerprint(found)
+                    finding.verified.append(entry)
+        return drift
+
+    def _health(self, finding: Finding, rendering: Rendering, live: dict[Key, JsonObject | None]) -> Assessment:
+        observations = []
+        for workload in rendering.workloads:
+            found, template_hash = live[workload.kind, workload.name], None
+            if found and workload.kind == "Deployment":
+                template_hash = current_template_hash(found, self._objects.listed("ReplicaSet").values())
+                finding.template_hashes |= {template_hash} if template_hash else set()
+            pods = pods_of(workload.selector, self._objects.listed("Pod").values())
+            observations.append(Observed(workload, found, pods, template_hash))
+        return assess(observations, Surroundings(self._events_of, lambda: self._nodes))
+
+    def _events_of(self, pod: JsonObject) -> list[JsonObject]:
+        return [event for event in self._failed_mounts if event["involvedObject"].get("uid") == pod["metadata"]["uid"]]
+
+    @cached_property
+    def _failed_mounts(self) -> list[JsonObject]:
+        return self._if_allowed("Event", self._objects.namespace, "reason=FailedMount")
+
+    @cached_property
+    def _nodes(self) -> list[JsonObject]:
+        return self._if_allowed("Node", None)
+
+    def _if_allowed(self, kind: str, namespace: str | None, fields: str = "") -> list[JsonObject]:
+        try:
+            return self._objects.client.find(kind, namespace, fields=fields)
+        except ClusterError as error:
+            if error.http_status != 403:
+                raise
+            return []

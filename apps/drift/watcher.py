@@ -1,0 +1,132 @@
+"""The thread that looks after one cluster: its watches, whether it answers, and the sweep for its lost messages."""
+
+import logging
+import queue
+import threading
+import time
+from functools import partial
+
+from django.db import close_old_connections, connection
+
+from apps.clusters.connections import client_for
+from apps.clusters.models import Cluster
+from apps.delivery import tasks as delivery_tasks
+from apps.delivery.models import InventoryEntry
+from apps.drift import tasks as drift_tasks
+from apps.drift.checks import mark_due, statuses_in
+from apps.drift.reachability import note_answer, note_silence
+from controlplane.clients.kubernetes import ClusterError, KubeClient
+from controlplane.clients.kubernetes.stream import Stream, Watched
+from controlplane.domain.json_types import JsonObject
+from controlplane.domain.rendering import SERVICE_LABEL
+
+logger = logging.getLogger(__name__)
+
+_DEBOUNCE_SECONDS = 0.1
+_SWEEP_SECONDS = 1
+_PROBE_SECONDS = 5
+_PROBE_AGAIN_SECONDS = 1
+_FAILED_PROBES = 2
+
+# A namespace and a service. None stands for all of them.
+Touched = tuple[str | None, str | None]
+
+
+class ClusterWatcher(threading.Thread):
+    def __init__(self, cluster_id: int) -> None:
+        super().__init__(name=f"cluster-{cluster_id}", daemon=True)
+        self._cluster_id = cluster_id
+        self._stopping = threading.Event()
+        self._touched: queue.SimpleQueue[Touched] = queue.SimpleQueue()
+        self._client: KubeClient | None = None
+        self._streams: dict[Watched, Stream] = {}
+        self._namespaced_kinds: set[str] = set()
+        self._next_probe = self._next_sweep = 0.0
+        self._failed_probes = 0
+
+    def stop(self) -> None:
+        self._stopping.set()
+
+    def run(self) -> None:
+        while not self._stopping.wait(_DEBOUNCE_SECONDS):
+            try:
+                self._step()
+            except Exception:
+                logger.exception("Watching a cluster failed; it starts over. cluster=%s", self._cluster_id)
+                # New watches report a gap, which makes up for whatever this step dropped.
+                self._use(None)
+                close_old_connections()
+                self._stopping.wait(_SWEEP_SECONDS)
+        self._use(None)
+        connection.close()
+
+    def _step(self) -> None:
+        if time.monotonic() >= self._next_probe:
+            self._probe()
+        if self._mark_touched():
+            drift_tasks.sweep(self._cluster_id)
+        if time.monotonic() >= self._next_sweep:
+            self._next_sweep = time.monotonic() + _SWEEP_SECONDS
+            self._adjust_streams()
+            delivery_tasks.sweep(self._cluster_id)
+            drift_tasks.sweep(self._cluster_id)
+
+    def _probe(self) -> None:
+        cluster = Cluster.objects.filter(pk=self._cluster_id).first()
+        if cluster is None:
+            return self.stop()
+        try:
+            client = client_for(cluster)
+            client.probe()
+        except ClusterError as error:
+            self._failed_probes += 1
+            if self._failed_probes >= _FAILED_PROBES:
+                note_silence(cluster, error.detail)
+                self._use(None)
+        else:
+            self._failed_probes = 0
+            note_answer(cluster)
+            self._use(client)
+        self._next_probe = time.monotonic() + (_PROBE_AGAIN_SECONDS if self._failed_probes else _PROBE_SECONDS)
+        return None
+
+    def _use(self, client: KubeClient | None) -> None:
+        """New credentials, or a cluster that is back, may come with other rights: every watch starts afresh."""
+        if client is not self._client:
+            for stream in self._streams.values():
+                stream.stop()
+            self._client, self._streams, self._namespaced_kinds = client, {}, set()
+
+    def _adjust_streams(self) -> None:
+        """One watch for each kind in use, or, where rights are by namespace, one for each namespace that uses it."""
+        if self._client is None:
+            return
+        self._namespaced_kinds |= {watched.kind for watched, stream in self._streams.items() if stream.is_forbidden}
+        inventory = InventoryEntry.objects.filter(namespace__cluster=self._cluster_id)
+        in_use = set(inventory.values_list("kind", "namespace__name").distinct())
+        wanted = {
+            Watched(kind, namespace if kind in self._namespaced_kinds else None, SERVICE_LABEL)
+            for kind, namespace in in_use | {("Pod", namespace) for _, namespace in in_use}
+        }
+        for watched in self._streams.keys() - wanted:
+            self._streams.pop(watched).stop()
+        for watched in wanted - self._streams.keys():
+            on_gap = partial(self._touched.put, (watched.namespace, None))
+            self._streams[watched] = Stream(self._client, watched, self._note_event, on_gap)
+            self._streams[watched].start()
+
+    def _note_event(self, body: JsonObject) -> None:
+        metadata = body["metadata"]
+        self._touched.put((metadata["namespace"], metadata.get("labels", {}).get(SERVICE_LABEL)))
+
+    def _mark_touched(self) -> bool:
+        touched: dict[str | None, set[str | None]] = {}
+        for _ in range(self._touched.qsize()):
+            namespace, name = self._touched.get()
+            touched.setdefault(namespace, set()).add(name)
+        for namespace, names in touched.items():
+            statuses = statuses_in(self._cluster_id)
+            if namespace:
+                statuses = statuses.filter(service__namespace__name=namespace)
+            mark_due(statuses if None in names else statuses.filter(service__name__in=names))
+        return bool(touched)

@@ -1,0 +1,150 @@
+"""The ways to alter a service. Each stores a decision and releases what that allows, in one transaction."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from apps.accounts.access import require_role
+from apps.accounts.models import Role, User
+from apps.changes import decisions, proposing
+from apps.changes.models import Change, Comment
+from apps.changes.planning import Plan, make_plan
+from apps.changes.queries import get_change
+from apps.changes.requests import ChangeRequest
+from apps.configs.locking import workflow_lock
+from apps.configs.models import Rendering, Service
+from apps.configs.renderings import renderer_like
+from apps.drift.queries import drift_to_adopt
+from apps.releases.release import advance
+from controlplane.domain.adoption import adopted_document, stopped_document
+from controlplane.domain.errors import Conflict, Forbidden
+from controlplane.domain.rendering import Place
+
+
+@dataclass(frozen=True)
+class Proposal:
+    """`change` is None when there was nothing to do, and an older change when that already does the same."""
+
+    change: Change | None
+    plan: Plan | None = None
+    is_new: bool = False
+
+    @property
+    def subject(self) -> Change | Plan:
+        subject = self.change or self.plan
+        assert subject is not None
+        return subject
+
+
+def propose(*, actor: User, request: ChangeRequest, co_authors: Sequence[User] = ()) -> Proposal:
+    if repeated := proposing.find_repeated(actor, request):
+        return Proposal(repeated)
+    plan = make_plan(actor, request)
+    with workflow_lock():
+        change = proposing.find_repeated(actor, request) or proposing.find_open_twin(actor, plan)
+        is_new = change is None and not plan.is_empty
+        if is_new:
+            change = proposing.store(actor, plan, list(co_authors))
+            advance(change)
+        if change:
+            proposing.remember_key(actor, request, change)
+            change.refresh_from_db()
+    return Proposal(change, plan, is_new)
+
+
+def amend(*, actor: User, change_id: int, edits: dict[str, object]) -> Change:
+    """`edits` are the fields of the change's request that differ."""
+    change = get_change(actor, change_id)
+    proposing.require_amendable(actor, change)
+    request = replace(request_again(change), **edits)  # type: ignore[arg-type]
+    plan = make_plan(actor, replace(request, delete=None) if request.manifest else request)
+    if plan.is_empty:
+        raise Conflict("With this edit the change would do nothing. Withdraw it instead.", code="nothing_to_do")
+    with workflow_lock():
+        change = get_change(actor, change_id)
+        proposing.amend(actor, change, plan)
+        advance(change)
+    return get_change(actor, change_id)
+
+
+def plan_again(*, actor: User, change_id: int) -> Proposal:
+    """A new change from an old one's request. Whoever wrote the old one has written this one too."""
+    change = get_change(actor, change_id)
+    if not proposing.may_rework(actor, change):
+        raise Forbidden("Planning a change again needs the editor role in every team that it touches.")
+    return propose(actor=actor, request=request_again(change), co_authors=list(change.authors.all()))
+
+
+def approve(*, actor: User, change_id: int, digest: str, comment: str = "") -> Change:
+    with workflow_lock():
+        change = get_change(actor, change_id)
+        decisions.approve(actor, change, digest, comment)
+        advance(change)
+    return get_change(actor, change_id)
+
+
+def declare_emergency(*, actor: User, change_id: int, digest: str, reason: str) -> Change:
+    with workflow_lock():
+        change = get_change(actor, change_id)
+        decisions.declare_emergency(actor, change, digest, reason)
+        advance(change)
+    return get_change(actor, change_id)
+
+
+def review_emergency(*, actor: User, change_id: int, comment: str = "") -> Change:
+    with workflow_lock():
+        decisions.review_emergency(actor, get_change(actor, change_id), comment)
+    return get_change(actor, change_id)
+
+
+def reject(*, actor: User, change_id: int, comment: str = "") -> Change:
+    with workflow_lock():
+        decisions.reject(actor, get_change(actor, change_id), comment)
+    return get_change(actor, change_id)
+
+
+def withdraw(*, actor: User, change_id: int, comment: str = "") -> Change:
+    with workflow_lock():
+        decisions.withdraw(actor, get_change(actor, change_id), comment)
+    return get_change(actor, change_id)
+
+
+def add_comment(*, actor: User, change_id: int, text: str) -> Comment:
+    with workflow_lock():
+        return decisions.add_comment(actor, get_change(actor, change_id), text)
+
+
+def delete_service(*, actor: User, service: Service, keep_objects: bool = False) -> Proposal:
+    return propose(actor=actor, request=ChangeRequest(delete=service.pk, keep_objects=keep_objects))
+
+
+def stop_service(*, actor: User, service: Service) -> Proposal:
+    target = _editable_target(actor, service)
+    document = stopped_document(target.document, service.namespace.place, has_one_role=len(target.workloads) == 1)
+    return propose(actor=actor, request=edit_of(service, document, title=f"Stop {service.name}"))
+
+
+def adopt_drift(*, actor: User, service: Service) -> Proposal:
+    target = _editable_target(actor, service)
+    document = adopted_document(target.document, drift_to_adopt(service), Place(**target.place), renderer_like(target))
+    return propose(actor=actor, request=edit_of(service, document, title=f"Adopt the live state of {service.name}"))
+
+
+def edit_of(service: Service, document: str, *, title: str = "") -> ChangeRequest:
+    return ChangeRequest(
+        manifest=document,
+        clusters=[service.namespace.cluster.name],
+        namespace=service.namespace.name,
+        base_revision=service.target_revision.number if service.target_revision and service.target else 0,
+        title=title,
+    )
+
+
+def _editable_target(actor: User, service: Service) -> Rendering:
+    require_role(actor, service.namespace.team, Role.EDITOR)
+    if service.target is None:
+        raise Conflict("The service is being deleted.")
+    return service.target
+
+
+def request_again(change: Change) -> ChangeRequest:
+    return replace(ChangeRequest.from_json(change.request), base_revision=None, idempotency_key="", on_behalf_of="")

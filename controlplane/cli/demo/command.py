@@ -1,0 +1,61 @@
+"""Starting and stopping the demo."""
+
+import argparse
+import json
+import os
+from datetime import UTC, datetime
+from pathlib import Path
+
+from controlplane.cli import embedded
+from controlplane.cli.demo.private_files import write_private
+from controlplane.locations import default_data_dir
+
+# The demo must never seed a real installation that the shell happens to be set up for.
+_OUTSIDE_SETTINGS = ("DATABASE_URL", "REDIS_URL", "MODELWARD_URL", "MODELWARD_ALLOWED_NETWORKS")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    embedded.add_arguments(parser, default_data_dir("demo"))
+    parser.add_argument(
+        "--with", dest="extras", action="append", default=[], choices=["torchserve"], help="also run this server"
+    )
+
+
+def run(arguments: argparse.Namespace) -> int:
+    for name in _OUTSIDE_SETTINGS:
+        os.environ.pop(name, None)
+    with embedded.claim(arguments.data_dir, arguments.port) as product:
+        from controlplane.sandbox import Sandbox
+
+        # Programs wait for this file, so one from an earlier run must not be there.
+        summary = product.data_dir / "demo.json"
+        summary.unlink(missing_ok=True)
+        extras = ["llama.cpp", *arguments.extras]
+        with Sandbox(product.data_dir / "sandbox", ["staging", "production"], extras=extras) as sandbox:
+            embedded.say("Starting Modelward")
+            product.set_up()
+            from controlplane.cli.demo import models, people, places
+
+            logins = people.set_up(product.data_dir / "logins.json")
+            places.set_up(sandbox)
+            started = datetime.now(UTC)
+            with product.running():
+                sandbox.start_traffic("models")
+                embedded.say("Waiting for the model servers")
+                models.deploy(extras, started)
+                clusters = {
+                    name: {"kubeconfig": str(cluster.kubeconfig), "prometheus": cluster.prometheus_url}
+                    for name, cluster in sandbox.clusters.items()
+                }
+                write_private(
+                    summary, json.dumps({"url": product.url, "users": logins, "clusters": clusters}, indent=2)
+                )
+                _welcome(product.url, logins, summary)
+                embedded.wait_for_signal()
+    return 0
+
+
+def _welcome(url: str, logins: dict[str, dict[str, str]], summary: Path) -> None:
+    lines = [f"  {name:<9} {login['password']}" for name, login in logins.items()]
+    print(f"\nModelward is at {url}\n\nLog in as:", *lines, sep="\n")
+    print(f"\nAPI tokens and kubeconfigs are in {summary}\nPress Ctrl-C to stop.", flush=True)

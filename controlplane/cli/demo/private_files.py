@@ -1,0 +1,11 @@
+"""Files that hold the demo's passwords."""
+
+import tempfile
+from pathlib import Path
+
+
+def write_private(path: Path, text: str) -> None:
+    """Mode 0600 from the first byte, and whole or not there at all."""
+    with tempfile.NamedTemporaryFile("w", dir=path.parent, delete=False) as draft:
+        draft.write(text)
+    Path(draft.name).replace(path)

@@ -1,0 +1,105 @@
+"""Bringing one object to its goal, and finding how far it is from there. Plans dry-run the very same steps."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+
+from controlplane.clients.kubernetes.client import KubeClient
+from controlplane.clients.kubernetes.errors import ClusterError
+from controlplane.domain.drift import Drift, Goal, body_to_apply, body_to_replace, drift_in
+from controlplane.domain.json_types import JsonObject
+from controlplane.domain.kinds import Key, key_of
+from controlplane.domain.ownership import has_co_owners
+from controlplane.domain.rendering import SERVICE_LABEL
+
+# Controllers write an object's status often during a rollout, and each write makes a read out of date.
+_ATTEMPTS = 8
+# No object has this version, so an apply that names it can create an object but never alter one.
+_CREATE_ONLY = "1"
+
+
+class LiveObjects:
+    """The objects of some services in one namespace, read with one list for each kind that is asked for."""
+
+    def __init__(self, client: KubeClient, namespace: str, services: Iterable[str]) -> None:
+        self.client, self.namespace = client, namespace
+        self._selector = f"{SERVICE_LABEL} in ({','.join(sorted(services))})"
+        self._listed: dict[str, dict[str, JsonObject]] = defaultdict(dict)
+
+    def listed(self, kind: str) -> dict[str, JsonObject]:
+        if kind not in self._listed:
+            try:
+                found = self.client.find(kind, self.namespace, labels=self._selector)
+            except ClusterError as error:
+                if not error.kind_is_unknown:
+                    raise
+                found = []
+            self._listed[kind] = {each["metadata"]["name"]: each for each in found}
+        return self._listed[kind]
+
+    def get(self, key: Key) -> JsonObject | None:
+        """Also finds an object that has lost its label."""
+        kind, name = key
+        return self.listed(kind).get(name) or self.client.get(kind, self.namespace, name)
+
+
+def converge(
+    client: KubeClient,
+    goal: Goal,
+    live: JsonObject | None,
+    *,
+    may_write: Callable[[JsonObject], None],
+    is_clean: Callable[[JsonObject], bool],
+    dry_run: bool = False,
+    warnings: list[str] | None = None,
+) -> JsonObject:
+    """Writes only over a state that `may_write` has seen and not refused by raising. `live` may be out of date."""
+    attempts_left = _ATTEMPTS
+    while True:
+        try:
+            if live is None:
+                return client.apply(_at_version(goal.body, _CREATE_ONLY), dry_run=dry_run, warnings=warnings)
+            may_write(live)
+            if live["metadata"].get("deletionTimestamp"):
+                raise ClusterError(503, {"message": "it is still being deleted; a finalizer may be holding it"})
+            return _update(client, goal, live, is_clean(live), dry_run, warnings)
+        except ClusterError as error:
+            attempts_left -= 1
+            if error.http_status != 409 or not attempts_left:
+                raise
+        kind, name = key_of(goal.body)
+        live = client.get(kind, goal.body["metadata"]["namespace"], name)
+
+
+def find_drift(client: KubeClient, goal: Goal, live: JsonObject) -> list[Drift]:
+    """Changes nothing. Raises with status 409 if `live` is out of date."""
+    try:
+        expected = client.replace(body_to_replace(goal, live), dry_run=True)
+    except ClusterError as error:
+        if not error.is_permanent:
+            raise
+        # With no right to a dry run, or an immutable field changed, the claims to fields still tell defaults apart.
+        expected = goal.body
+    return drift_in(goal, expected, live)
+
+
+def _update(
+    client: KubeClient, goal: Goal, live: JsonObject, is_clean: bool, dry_run: bool, warnings: list[str] | None
+) -> JsonObject:
+    if is_clean and not has_co_owners(live):
+        try:
+            return client.apply(body_to_apply(goal, live), dry_run=dry_run, warnings=warnings)
+        except ClusterError as error:
+            # Old defaults outlive an apply, and the new spec may forbid them.
+            if error.http_status != 422 or error.is_immutable_field:
+                raise
+    # An apply cannot remove what others added. Replacing does, in one write, so that pods roll at most once.
+    expected = client.replace(body_to_replace(goal, live), dry_run=True, warnings=warnings)
+    if dry_run:
+        return expected
+    replaced = client.replace(body_to_replace(goal, live, expected))
+    # This alters no value. It takes the fields back, which keeps later applies and drift's blame exact.
+    return client.apply(body_to_apply(goal, replaced))
+
+
+def _at_version(body: JsonObject, version: str) -> JsonObject:
+    return {**body, "metadata": {**body["metadata"], "resourceVersion": version}}

@@ -1,0 +1,81 @@
+"""Pods, events and logs as people read them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+from controlplane.domain.health.pods import condition, container_statuses, is_leaving
+from controlplane.domain.json_types import JsonObject
+from controlplane.domain.kinds import key_of
+from controlplane.domain.paths import value_at
+from controlplane.domain.redaction import REDACTED, is_sensitive, redact_text
+
+_MAX_EVENTS = 100
+_SHORTEST_SECRET = 4
+
+
+@dataclass(frozen=True)
+class PodRow:
+    name: str
+    role: str
+    state: str
+    ready: bool
+    restarts: int
+    node: str | None
+    containers: list[str]
+    created_at: datetime
+
+
+@dataclass(frozen=True)
+class EventRow:
+    kind: str
+    name: str
+    type: str
+    reason: str
+    message: str
+    count: int
+    at: datetime
+
+
+def pod_row(pod: JsonObject, role: str) -> PodRow:
+    statuses = container_statuses(pod)
+    waiting = next(filter(None, (value_at(status, ("state", "waiting", "reason")) for status in statuses)), None)
+    return PodRow(
+        name=pod["metadata"]["name"],
+        role=role,
+        state="Terminating" if is_leaving(pod) else waiting or pod["status"].get("phase", "Pending"),
+        ready=condition(pod, "Ready").get("status") == "True",
+        restarts=sum(status.get("restartCount", 0) for status in statuses),
+        node=pod["spec"].get("nodeName"),
+        containers=[container["name"] for container in _containers(pod)],
+        created_at=datetime.fromisoformat(pod["metadata"]["creationTimestamp"]),
+    )
+
+
+def event_rows(
+    events: Sequence[JsonObject], objects: Sequence[JsonObject], pods: Sequence[JsonObject]
+) -> list[EventRow]:
+    """The newest events of the objects, their ReplicaSets and their pods."""
+    own = {*map(key_of, objects), *map(key_of, pods)}
+    rows = []
+    for event in events:
+        kind, name = (event["involvedObject"].get(key, "") for key in ("kind", "name"))
+        if (kind, name) in own or (kind == "ReplicaSet" and ("Deployment", name.rpartition("-")[0]) in own):
+            at = event.get("lastTimestamp") or event.get("eventTime") or event["metadata"]["creationTimestamp"]
+            message, count = redact_text(event.get("message", "")), event.get("count") or 1
+            kind_of_event, reason = event.get("type", ""), event.get("reason", "")
+            rows.append(EventRow(kind, name, kind_of_event, reason, message, count, datetime.fromisoformat(at)))
+    return sorted(rows, key=lambda row: row.at, reverse=True)[:_MAX_EVENTS]
+
+
+def redact_log(text: str, pod: JsonObject) -> str:
+    """A server may print a credential that someone typed into its pod, with no name beside it."""
+    for container in _containers(pod):
+        for variable in container.get("env", []):
+            if is_sensitive(variable["name"]) and len(variable.get("value", "")) >= _SHORTEST_SECRET:
+                text = text.replace(variable["value"], REDACTED)
+    return redact_text(text)
+
+
+def _containers(pod: JsonObject) -> list[JsonObject]:
+    return [*pod["spec"]["containers"], *pod["spec"].get("initContainers", [])]

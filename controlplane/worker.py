@@ -1,0 +1,81 @@
+"""The Celery worker, with the threads that run beside its pool: `celery -A controlplane.worker worker`."""
+
+import logging
+import os
+import socket
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import django
+from celery import bootsteps
+from django.db import close_old_connections, connection
+
+from controlplane.celery import app
+
+logger = logging.getLogger(__name__)
+
+_ROUND_SECONDS = 1
+_STOP_SECONDS = 5
+
+
+class Rounds(threading.Thread):
+    """Keeps this worker's cluster leases and watchers, and runs the sweeps that belong to no one cluster."""
+
+    def __init__(self, holder: str) -> None:
+        super().__init__(name="rounds", daemon=True)
+        self._holder = holder
+        self._stopping = threading.Event()
+
+    def run(self) -> None:
+        # Imported late: Celery loads this module before Django is set up.
+        from apps.drift.leases import Watchers
+        from apps.metrics import tasks as metrics
+        from apps.notifications import tasks as notifications
+        from apps.releases import tasks as releases
+
+        watchers = Watchers(self._holder)
+        while not self._stopping.is_set():
+            for job in (watchers.adjust, releases.sweep, notifications.sweep, metrics.sweep):
+                try:
+                    job()
+                except Exception:
+                    logger.exception("A round failed; the next one tries again. job=%s", job.__module__)
+                    close_old_connections()
+            self._stopping.wait(_ROUND_SECONDS)
+        watchers.stop()
+        connection.close()
+
+    def stop(self) -> None:
+        self._stopping.set()
+        self.join(_STOP_SECONDS)
+
+
+class _RoundsStep(bootsteps.StartStopStep):
+    requires = ("celery.worker.components:Pool",)
+
+    def create(self, parent: Any) -> Rounds:  # type: ignore[override]
+        return Rounds(getattr(parent, "lease_holder", None) or f"{socket.gethostname()}:{os.getpid()}"[-100:])
+
+
+app.steps["worker"].add(_RoundsStep)
+
+
+@contextmanager
+def embedded_worker(holder: str) -> Iterator[None]:
+    """A worker inside this process. With the same `holder`, the next start need not wait for this one's leases."""
+    django.setup()
+    worker: Any = app.WorkController(without_heartbeat=True, without_mingle=True, without_gossip=True)
+    worker.lease_holder = holder
+    ready = threading.Event()
+    worker.consumer.init_callback = lambda consumer: ready.set()
+    threading.Thread(target=worker.start, name="celery", daemon=True).start()
+    try:
+        ready.wait(_STOP_SECONDS)
+        yield
+    finally:
+        # A running task holds up the stop. Its work stays due in the database, so it may be left behind.
+        stopper = threading.Thread(target=worker.stop, daemon=True)
+        stopper.start()
+        stopper.join(_STOP_SECONDS)
