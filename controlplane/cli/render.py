@@ -12,6 +12,7 @@ from controlplane.domain.errors import InvalidInput, Problem
 from controlplane.domain.json_types import JsonObject
 from controlplane.domain.render import render
 from controlplane.domain.rendering import Place, PresetLayer
+from controlplane.domain.secrets import secrets_in
 from controlplane.domain.spec.document import PRESET_KIND
 from controlplane.domain.spec.scalars import NAME_PATTERN
 
@@ -65,6 +66,8 @@ def _render_all(documents: Sequence[Document], arguments: argparse.Namespace) ->
     warnings: list[Problem] = []
     problems: list[Problem] = []
     for document in documents:
+        # The server refuses these. Here nothing is stored.
+        warnings += secrets_in(document)
         if document.kind == PRESET_KIND:
             warnings += document.warnings
             continue

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from controlplane.domain.json_types import JsonObject
 
 _FLAG = re.compile(r"--?[A-Za-z][^\s=]*")
+_BARE = "--{}"
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,8 @@ class FlagStyle:
     joined: bool = True  # whether it understands --flag=value
     underscores: bool = False
     false: str | None = None  # how it switches a flag off, such as "--no-{}"; None leaves the flag out
-    true: str = "--{}"
+    true: str = _BARE
+    lists_follow: bool = False  # whether several values follow one flag, or each repeats it
 
     def name_of(self, word: str) -> str:
         name = re.split(r"[=\s]", word, maxsplit=1)[0].lstrip("-").replace("_", "-").removeprefix("no-")
@@ -73,19 +75,22 @@ class FlagStyle:
     def spell(self, name: str, value: object) -> list[str]:
         """The words that give the program this value as it is, with no variable expanded."""
         name = name.lstrip("-").replace(*(("-", "_") if self.underscores else ("_", "-")))
-        text = setting_text(value)
-        if text in ("true", "false"):
-            form = self.true if text == "true" else self.false
+        if isinstance(value, bool):
+            # A flag that itself switches something off has no negation.
+            form = self.true if value else None if name.startswith("disable-") and self.true == _BARE else self.false
             return [form.format(name)] if form else []
-        return [f"--{name}={literal(text)}"] if self.joined else [f"--{name}", literal(text)]
+        if isinstance(value, list) and self.lists_follow and value:
+            return [f"--{name}", *(literal(setting_text(each)) for each in value)]
+        if isinstance(value, list):
+            return [word for each in value for word in self.spell(name, each)]
+        text = literal(setting_text(value))
+        return [f"--{name}={text}"] if self.joined else [f"--{name}", text]
 
     def spell_all(self, settings: JsonObject) -> JsonObject:
         """Settings as a role's `args`. One that is switched off by omission also removes an inherited flag."""
         args, removed = [], []
         for name, value in sorted(settings.items()):
-            spelt = [
-                word for each in (value if isinstance(value, list) else [value]) for word in self.spell(name, each)
-            ]
+            spelt = self.spell(name, value)
             args += spelt
             removed += [] if spelt else [name]
         return {"args": args, "remove": {"args": removed}}

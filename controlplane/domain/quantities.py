@@ -26,9 +26,9 @@ def canonical_quantity(text: str) -> str:
     value = Fraction(math.ceil(parse_quantity(text) * 1000), 1000)
     if value == 0:
         return "0"
-    units = _BINARY if text.endswith("i") and value.denominator == 1 else _DECIMAL
-    suffix = next((suffix for suffix in reversed(units) if value % units[suffix] == 0), "")
-    return f"{value / units.get(suffix, 1)}{suffix}"
+    units = _BINARY if text.endswith("i") and value % 1024 == 0 else _DECIMAL
+    suffix = next(suffix for suffix in reversed(units) if value % units[suffix] == 0)
+    return f"{value / units[suffix]}{suffix}"
 
 
 def canonical_bytes(text: str) -> str:

@@ -38,6 +38,8 @@ def explain(error: ErrorDetails) -> list[tuple[Location, str]]:
     location = tuple(step for step in error["loc"] if step != "[key]")
     if error["type"] == "extra_forbidden":
         return [(location, _unknown_field(location))]
+    if error["type"] == "too_long":
+        return [(location, f"may hold at most {error['ctx']['max_length']} entries; combine some")]
     if error["type"] == "value_error":
         cause = error["ctx"]["error"]
         faults = cause.faults if isinstance(cause, FieldError) else [((), str(cause))]

@@ -19,6 +19,7 @@ _MARKS = (
 )
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]")
 _CONTENT = re.compile(r"^(?:---[ \t]+|(?!%|(?:---|\.\.\.)(?:\s|\Z))[ \t]*)[^\s#]", re.MULTILINE)
+_FENCE = re.compile(r"^```[A-Za-z]*[ \t]*$", re.MULTILINE)
 _MARKER = re.compile(r"^(?:---|\.\.\.)(?=\s|\Z)", re.MULTILINE)
 
 
@@ -50,6 +51,8 @@ def split(source: str | bytes) -> list[Piece]:
     text = decode(source) if isinstance(source, bytes) else source
     # Joining files leaves their byte order marks at the starts of lines, and DOS ends a file with Ctrl-Z.
     text = re.sub(r"\r\n?", "\n", text).replace("\n\ufeff", "\n").lstrip("\ufeff").removesuffix("\x1a")
+    if text.lstrip().startswith("```"):  # copied from a chat or a Markdown page
+        text = _FENCE.sub("---", text)
     if found := _UNPRINTABLE.search(text):
         message = f"the control character U+{ord(found[0]):04X} is not allowed; delete it, and save the file as UTF-8"
         raise InvalidInput.of([Problem(message, line=text.count("\n", 0, found.start()) + 1)])

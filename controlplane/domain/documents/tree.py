@@ -5,25 +5,30 @@ This builds on the parser's events, because a loader would turn `1.10` into 1.1 
 
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Sized
 from typing import Any
 
 import yaml
 
-from controlplane.domain.documents.text import Piece
+from controlplane.domain.documents.text import MAX_DOCUMENTS, Piece, too_many_documents
 from controlplane.domain.errors import InvalidInput, Problem
 from controlplane.domain.spec.scalars import Unquoted
 
 MAX_DEPTH = 40
 MAX_VALUES = 20_000  # in one document, with its aliases expanded
-MAX_FILE_VALUES = 400_000
+MAX_FILE_VALUES = 250_000
+MAX_ENTRIES = 500  # in one list or mapping
+VALUE_CHARACTERS = 64  # longer text counts as several values, or an alias could multiply it freely
 
 Location = tuple[str | int, ...]
 
 _Parser = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _NULLS = frozenset(("", "~", "null", "Null", "NULL"))
 _CORE_TAGS = {f"tag:yaml.org,2002:{name}" for name in ("str", "int", "float", "bool", "null", "map", "seq")}
-_CURLY_QUOTES = "\u201c\u201d\u201e\u2018\u2019"
+CURLY_QUOTES = "\u201c\u201d\u201e\u2018\u2019"
+_NO_BREAK = re.compile(r"^[ -]*+(?:[\w./-]++:)?\xa0", re.MULTILINE)
+_NO_BREAK_MESSAGE = "a no-break space, as web pages have, stands where YAML needs a plain one; type the spaces again"
+_TOO_DEEP = f"values may be nested at most {MAX_DEPTH} deep; flatten them"
 _SURROGATE_PAIR = re.compile(r"\\\\|\\u[dD][89abAB][0-9a-fA-F]{2}\\u[dD][c-fC-F][0-9a-fA-F]{2}")
 _BLANK_WITH_TABS = re.compile(r"^ *\t[ \t]*(?=#|$)", re.MULTILINE)
 _REMEDIES = {
@@ -96,12 +101,10 @@ class TreeReader:
         self._first_line = first_line
         self._anchors: dict[str, tuple[Any, int, int]] = {}
         self._problems: list[Problem] = []
-        self._count, self._limit, self._deepest = 0, MAX_VALUES, 0
+        self._count = self._deepest = self._document_start = 0
         tree, line = None, first_line
         while not isinstance(event := self._next(), yaml.StreamEndEvent):
             if isinstance(event, yaml.NodeEvent):
-                if isinstance(event, yaml.SequenceStartEvent):
-                    self._limit = MAX_FILE_VALUES
                 tree, line = self._node(event, ()), self._line(event)
         self._total += self._count
         return tree, line, self._problems
@@ -114,19 +117,30 @@ class TreeReader:
 
     def _grow(self, event: Any, values: int, depth: int) -> None:
         self._count += values
-        self._deepest = max(self._deepest, depth)
+        if depth > self._deepest:
+            self._deepest = depth
         if depth > MAX_DEPTH:
-            message = f"values may be nested at most {MAX_DEPTH} deep; flatten them"
+            message = _TOO_DEEP
         elif self._total + self._count > MAX_FILE_VALUES:
             message = f"a file may hold at most {MAX_FILE_VALUES} values, with its aliases expanded; split it"
-        elif self._count > self._limit:
-            message = f"a document may hold at most {MAX_VALUES} values, with its aliases expanded; shorten it"
+        elif self._count - self._document_start > MAX_VALUES:
+            message = (
+                f"a document may hold at most {MAX_VALUES} values, counting what aliases repeat, "
+                f"and {VALUE_CHARACTERS} characters of text as one; shorten it"
+            )
         else:
             return
-        raise InvalidInput.of([Problem(message, line=self._line(event))], code="too_large")
+        raise _too_large(message, self._line(event))
+
+    def _check_entries(self, event: Any, entries: Sized) -> None:
+        if len(entries) >= MAX_ENTRIES:
+            raise _too_large(f"a list or mapping may hold at most {MAX_ENTRIES} entries; shorten it", self._line(event))
 
     def _node(self, event: Any, location: Location) -> Any:
         depth = len(location)
+        if type(event) is yaml.ScalarEvent and not event.anchor and not event.tag:  # most values, so kept short
+            self._grow(event, 1, depth)
+            return self._scalar(event, location)
         if isinstance(event, yaml.AliasEvent):
             if event.anchor not in self._anchors:
                 self._fault(
@@ -151,23 +165,30 @@ class TreeReader:
 
     def _scalar(self, event: Any, location: Location) -> str | None:
         text: str = event.value
+        if len(text) >= VALUE_CHARACTERS:
+            self._grow(event, len(text) // VALUE_CHARACTERS, len(location))
         if "\0" in text:
             self._fault(event, location, "holds a NUL character; remove it")
         if event.style or (event.tag or "").endswith(":str"):
             return text
         if text in _NULLS:
             return None
-        if text[0] in _CURLY_QUOTES and text[-1] in _CURLY_QUOTES:
+        if text[0] in CURLY_QUOTES and text[-1] in CURLY_QUOTES:
             self._fault(event, location, 'has curly quotes, which YAML takes as part of the text; type plain ones (")')
-        elif text[0] == "\xa0":
-            self._fault(event, location, "has a no-break space where a plain one belongs; type the spaces again")
+        elif "\xa0" in text and _NO_BREAK.match(text):
+            self._fault(event, location, _NO_BREAK_MESSAGE)
         return Unquoted(text)
 
     def _items(self, location: Location) -> Items:
         items = Items()
-        if location == ("items",):  # a List holds whole documents
-            self._limit = MAX_FILE_VALUES
+        holds_documents = location in ((), ("items",))
         while not isinstance(event := self._next(), yaml.SequenceEndEvent):
+            if holds_documents:
+                self._document_start = self._count
+                if len(items) == MAX_DOCUMENTS:
+                    raise too_many_documents(self._line(event))
+            else:
+                self._check_entries(event, items)
             items.lines[len(items)] = self._line(event)
             items.append(self._node(event, (*location, len(items))))
         return items
@@ -175,6 +196,7 @@ class TreeReader:
     def _mapping(self, location: Location) -> Mapping:
         mapping, inherited = Mapping(), []
         while not isinstance(event := self._next(), yaml.MappingEndEvent):
+            self._check_entries(event, mapping)
             is_text = isinstance(event, yaml.ScalarEvent)
             key = self._scalar(event, location) if is_text and not event.anchor else self._node(event, (*location, "?"))
             name = str(key) if isinstance(key, str) else event.value if is_text else "?"
@@ -191,13 +213,21 @@ class TreeReader:
             else:
                 mapping[name], mapping.lines[name] = value, self._line(event)
         for source in inherited:
-            for name in source.keys() - mapping.keys():
+            for name in [name for name in source if name not in mapping]:
                 mapping[name], mapping.lines[name] = source[name], source.lines[name]
         return mapping
 
 
+def _too_large(message: str, line: int) -> InvalidInput:
+    return InvalidInput.of([Problem(message, line=line)], code="too_large")
+
+
 def _syntax_problem(error: yaml.MarkedYAMLError, text: str, first_line: int) -> Problem:
     cause = error.problem or "cannot be read"
+    if "nesting depth" in cause:  # the parser looks ahead, so its own limit can come first
+        raise _too_large(_TOO_DEEP, first_line)
+    if found := _NO_BREAK.search(text):
+        return Problem(_NO_BREAK_MESSAGE, line=first_line + text.count("\n", 0, found.start()))
     starts_earlier = error.context_mark and ("expected ':'" in cause or "found unexpected" in cause)
     mark = error.context_mark if starts_earlier else error.problem_mark
     lines = text.split("\n")

@@ -5,6 +5,7 @@ from typing import Any
 
 import yaml
 
+from controlplane.domain.documents.tree import CURLY_QUOTES
 from controlplane.domain.spec.scalars import Unquoted
 
 _FIRST_KEYS = {key: rank for rank, key in enumerate(("apiVersion", "kind", "metadata", "name", "namespace"))}
@@ -25,7 +26,9 @@ def dump_yaml(value: object) -> str:
 def _text(dumper: Any, text: str) -> Any:
     if isinstance(text, Unquoted):
         return dumper.represent_scalar(dumper.resolve(yaml.ScalarNode, text, (True, False)), str(text))
-    style = "|" if "\n" in text else "'" if _NOT_TEXT.fullmatch(text) else None
+    # Unquoted, the last two would be taken for slips of copying and pasting.
+    needs_quotes = _NOT_TEXT.fullmatch(text) or "\xa0" in text or text.startswith(tuple(CURLY_QUOTES))
+    style = "|" if "\n" in text else "'" if needs_quotes else None
     return dumper.represent_scalar(_TEXT_TAG, str(text), style=style)
 
 

@@ -52,7 +52,10 @@ def _merge_role(earlier: JsonObject, later: JsonObject, style: FlagStyle) -> Jso
     if "args" in later:
         merged["args"] = style.merge(role.get("args", []), later["args"])
     for field in MEMBER_NAMES.keys() & later.keys():
-        merged[field] = merge_members(field, role.get(field, []), later[field])
+        # Kubernetes expands only variables that come earlier, so one that refers to others keeps its own place.
+        referring = {each["name"] for each in later[field] if field == "env" and "$(" in each.get("value", "")}
+        inherited = [each for each in role.get(field, []) if each.get("name") not in referring]
+        merged[field] = merge_members(field, inherited, later[field])
     if strategy := later.get("strategy"):
         if strategy.get("type") == "Recreate":
             merged["strategy"] = strategy

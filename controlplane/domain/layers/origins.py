@@ -1,16 +1,17 @@
 """Traces values of the effective spec back to the layer and the line that set them."""
 
 from collections.abc import Iterator, Sequence
+from functools import cache
 from typing import Any
 
 from controlplane.domain.documents import Document
 from controlplane.domain.documents.tree import Location, field_name
 from controlplane.domain.errors import InvalidInput, Problem
-from controlplane.domain.flags import FlagStyle
+from controlplane.domain.flags import Flag, FlagStyle
 from controlplane.domain.json_types import JsonObject
 from controlplane.domain.layers.merging import ADDED_LISTS, MEMBER_NAMES, ROLE_KEYS
 from controlplane.domain.layers.stack import Layer
-from controlplane.domain.paths import Member, Path, covers, format_path
+from controlplane.domain.paths import Member, Path, format_path
 from controlplane.domain.rendering import EffectiveValue
 
 _Leaf = tuple[Path, object, Location]
@@ -21,11 +22,14 @@ class Report:
 
     def __init__(self, document: Document, preset_name: str | None) -> None:
         self.document = document
-        self.layers: Sequence[Layer] = ()
-        self.style = FlagStyle()
         self.errors: list[Problem] = []
         self.warnings: list[Problem] = list(document.warnings)
         self._preset_name = preset_name
+        self.trace((), FlagStyle())
+
+    def trace(self, layers: Sequence[Layer], style: FlagStyle) -> None:
+        """Names the layers in which paths are looked up from now on."""
+        self._places = cache(lambda: _places(layers, style))
 
     def refuse(self, path: Path, message: str) -> None:
         self.errors.append(self.problem(*self._find(path), message))
@@ -48,13 +52,19 @@ class Report:
         return self.document.problem(cause, "spec.preset")
 
     def _find(self, path: Path) -> tuple[Layer | None, Location]:
-        for layer in reversed(self.layers):
-            for leaf, _, location in _leaves(layer.values, self.style):
-                if covers(path, leaf):
-                    start = layer.written_as or location[0]
-                    below = () if layer.written_as == "runtimeConfig" else location[1 : len(path)]
-                    return layer, (*layer.source, start, *below)
-        return None, ("spec", *(step for step in path if isinstance(step, str)))
+        unset = None, ("spec", *(step for step in path if isinstance(step, str)))
+        return self._places().get(path, unset)
+
+
+def _places(layers: Sequence[Layer], style: FlagStyle) -> dict[Path, tuple[Layer, Location]]:
+    """For each path, the last layer that wrote at or below it, and where."""
+    places = {}
+    for layer in layers:
+        for path, _, location in _leaves(layer.values, style):
+            for length in range(1, len(path) + 1):
+                below = () if layer.written_as == "runtimeConfig" else location[1:length]
+                places[path[:length]] = layer, (*layer.source, layer.written_as or location[0], *below)
+    return places
 
 
 def effective_values(spec: JsonObject, layers: Sequence[Layer], style: FlagStyle) -> tuple[EffectiveValue, ...]:
@@ -84,10 +94,12 @@ def _walk(value: Any, path: Path, location: Location, style: FlagStyle) -> Itera
             if key != "name" or not isinstance(path[-1], Member) or len(value) == 1:
                 yield from _walk(child, (*path, key), (*location, key), style)
     elif in_role and field == "args":
-        flags = style.parse(value)
-        for name, index in {flag.name: flag.index for flag in flags}.items():
-            words = " ".join(word for flag in flags if flag.name == name for word in flag.words)
-            yield (*path, Member(f"--{name}" if name else "positional")), words, (*location, index)
+        occurrences: dict[str, list[Flag]] = {}
+        for flag in style.parse(value):
+            occurrences.setdefault(flag.name, []).append(flag)
+        for name, flags in occurrences.items():
+            words = " ".join(word for flag in flags for word in flag.words)
+            yield (*path, Member(f"--{name}" if name else "positional")), words, (*location, flags[-1].index)
     elif in_role and field in MEMBER_NAMES:
         for index, member in enumerate(value):
             yield from _walk(member, (*path, Member(MEMBER_NAMES[field](member))), (*location, index), style)

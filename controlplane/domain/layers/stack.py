@@ -84,7 +84,7 @@ def _role_values(layer: Layer, role: str, runtime: Runtime, *, borrows: bool) ->
 
 def _tidied(role: JsonObject, runtime: Runtime) -> JsonObject:
     """Brings a known runtime's flags and ports into the form in which they merge."""
-    if not runtime.ports or runs_a_shell(role):
+    if runtime.is_custom or runs_a_shell(role):
         return role
     tidy = dict(role)
     if command := role.get("command"):

@@ -1,6 +1,5 @@
 """Refuses what contradicts itself once all layers are merged, and warns about what will surprise."""
 
-import re
 from collections.abc import Sequence
 
 from controlplane.domain.json_types import JsonObject
@@ -18,18 +17,17 @@ _MAX_NAME = 63
 _KEDA_PREFIX = "keda-hpa-"
 # A worker's revision label is its group's name plus "-INDEX-HASH".
 _GROUP_SUFFIX = "-9999-0123456789"
-_CREDENTIAL = re.compile(r"(.*_)?(HF_TOKEN|HUB_TOKEN|PASSWORD|SECRET|API_KEY|SECRET_ACCESS_KEY)")
 _REQUIRED_WITH = (("ingress", "host"), ("gateway", "name"), ("endpointPicker", "name"))
 
 
 def check_service(service: ResolvedService, report: Report) -> None:
     _check_routing(service, report)
     _check_name(service, report)
-    has_metric_names = service.spec["monitoring"].get("metrics") and service.runtime.image
+    has_metric_names = service.spec["monitoring"].get("metrics") and not service.runtime.is_custom
     if has_metric_names and not report.is_inherited(("monitoring", "metrics")):
         report.refuse(("monitoring", "metrics"), f"the metrics of {service.runtime.name} are known; remove this")
     for role in service.roles:
-        for check in (_check_program, _check_resources, _check_scale, _check_probes, _check_pod):
+        for check in (_check_program, _check_resources, _check_rollout, _check_autoscaling, _check_probes, _check_pod):
             check(service, role, report)
 
 
@@ -70,7 +68,7 @@ def _check_routing(service: ResolvedService, report: Report) -> None:
     if service.route("endpointPicker"):
         if not service.route("gateway"):
             report.refuse(("routing", "endpointPicker"), "works behind a gateway; add routing.gateway.name")
-        if service.runtime.image and not service.runtime.llm:
+        if not (service.runtime.is_custom or service.runtime.llm):
             report.refuse(
                 ("routing", "endpointPicker"), f"is for LLM servers, and {service.runtime.name} is none; remove it"
             )
@@ -83,13 +81,7 @@ def _check_program(service: ResolvedService, role: ResolvedRole, report: Report)
     runtime, values = service.runtime, role.values
     if "image" not in values:
         report.refuse((role.key, "image"), "is required for a custom runtime; name your server's image")
-    for variable in values.get("env", ()):
-        if variable.get("value") and _CREDENTIAL.fullmatch(variable["name"]):
-            message = (
-                "looks like a credential, and everyone who sees this service can read it; use valueFrom.secretKeyRef"
-            )
-            report.warn((role.key, "env", Member(variable["name"])), message)
-    if not runtime.image:
+    if runtime.is_custom:
         return
     if runs_a_shell(values):
         message = f"a script gets none of the runtime's flags; it must load the model and listen on port {role.port}"
@@ -119,14 +111,19 @@ def _check_resources(service: ResolvedService, role: ResolvedRole, report: Repor
             report.refuse(path, f"is {request}, above the limit of {limit}; lower it, or raise the limit")
 
 
-def _check_scale(service: ResolvedService, role: ResolvedRole, report: Report) -> None:
+def _check_rollout(service: ResolvedService, role: ResolvedRole, report: Report) -> None:
     values = role.values
     rolling = values["strategy"].get("rollingUpdate", {})
     if rolling and all(amount in (0, "0%") for amount in rolling.values()):
         report.refuse((role.key, "strategy"), "maxSurge and maxUnavailable cannot both be 0; raise one")
     if values["progressDeadlineSeconds"] <= values.get("minReadySeconds", 0):
         report.refuse((role.key, "progressDeadlineSeconds"), "must be more than minReadySeconds; raise it")
-    if not (scaling := values.get("autoscaling")):
+    for name in sorted(values.keys() & {"minReadySeconds", "disruptionBudget"}) if role.nodes > 1 else ():
+        report.warn((role.key, name), "has no effect on a replica that spans nodes")
+
+
+def _check_autoscaling(service: ResolvedService, role: ResolvedRole, report: Report) -> None:
+    if not (scaling := role.values.get("autoscaling")):
         return
     path = (role.key, "autoscaling")
     if "maxReplicas" not in scaling:
@@ -136,7 +133,7 @@ def _check_scale(service: ResolvedService, role: ResolvedRole, report: Report) -
     if "targetQueueLength" not in scaling:
         return
     if not service.queue_metric:
-        remedy = "scale on CPU" if service.runtime.image else "name one in monitoring.metrics.queue"
+        remedy = "name one in monitoring.metrics.queue" if service.runtime.is_custom else "scale on CPU"
         report.refuse(
             (*path, "targetQueueLength"), f"{service.runtime.name} has no metric of its queue length; {remedy}"
         )

@@ -1,6 +1,5 @@
 """Applies patches to rendered objects, and refuses those that would break what the rest relies on."""
 
-import copy
 from collections.abc import Sequence
 from typing import Any
 
@@ -125,7 +124,6 @@ def _program(resource: JsonObject, workload: Workload) -> list[object]:
 
 def _tidied(resource: JsonObject) -> JsonObject:
     """Keeps what server-side apply needs: a protocol on each port, and no rollingUpdate beside Recreate."""
-    resource = copy.deepcopy(resource)
     if value_at(resource, ("spec", "strategy", "type")) == "Recreate":
         resource["spec"]["strategy"].pop("rollingUpdate", None)
     holders = [resource["spec"]] if resource["kind"] == "Service" else []

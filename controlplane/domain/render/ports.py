@@ -12,8 +12,7 @@ _MONITORING_PATH: Path = ("monitoring", "path")
 
 def settle_ports(settler: Settler, role: str) -> tuple[list[JsonObject], str]:
     """The server's ports, the serving one first, and the name of the one with the metrics."""
-    is_custom = not settler.draft.runtime.ports
-    ports = _custom_ports(settler) if is_custom else _runtime_ports(settler, role)
+    ports = _custom_ports(settler) if settler.draft.runtime.is_custom else _runtime_ports(settler, role)
     taken = {(port["containerPort"], port["protocol"]) for port in ports}
     names = {port["name"] for port in ports}
     for port in map(_complete, settler.role.get("ports", ())):
@@ -92,7 +91,7 @@ def _metrics_port(settler: Settler, ports: list[JsonObject]) -> str:
     wanted = monitoring.get("port")
     if not monitoring["enabled"] or wanted is None or names.get(wanted) == usual:
         return usual
-    if runtime.ports:
+    if not runtime.is_custom:
         if not (has_own and isinstance(wanted, int)):  # otherwise a later layer has moved it
             _cannot_follow(settler, _MONITORING_PORT, f"{runtime.name} serves its metrics on its {usual} port")
         del monitoring["port"]

@@ -10,6 +10,7 @@ from controlplane.domain.render.settling import Draft, Settler
 from controlplane.domain.runtimes.base import Launch, Runtime, Server
 from controlplane.domain.targets.resolved import NO_PRIVILEGES, PROBES, ResolvedRole
 
+_ADDRESS_FLAGS = ("host", "hostname", "http-address", "metrics-address")
 _AUTOSCALED_CPU = "250m"
 _PULL_SECONDS = 1200  # for images and downloads, before the startup probe begins
 
@@ -41,11 +42,15 @@ def resolve_role(draft: Draft, role: str) -> ResolvedRole:
         findings=draft.report,
     )
     launch = runtime.launch(server)
+    for flag in () if runtime.is_custom else _ADDRESS_FLAGS:
+        server.warn_if_loopback(server.flag_path(flag), server.flags.get(flag))
     with_args = not runs_a_shell(settler.role)
     defaults = settler.enforce(_defaults(runtime, server, launch, settler.role, resources), with_args=True)
     if not with_args:
         del defaults["args"]
     values = merge_all([{key: defaults}, *(layer.values for layer in draft.layers)], runtime.style)[key]
+    # These defaults go under the merged layers, since each layer may switch between alternatives.
+    values = merge_all([{key: _scale(values)}, {key: values}], runtime.style)[key]
     values = settler.enforce(values, with_args=with_args)
     values |= {"ports": ports, "parallelism": parallelism, "resources": _with_cpu_request(settler, resources)}
     values |= {name: _aimed(values[name], ports[0]["containerPort"]) for name in PROBES}
@@ -69,12 +74,11 @@ def _defaults(runtime: Runtime, server: Server, launch: Launch, user: JsonObject
         "livenessProbe": timing | launch.alive | {"periodSeconds": 10, "failureThreshold": 6},
         "automountServiceAccountToken": False,
         **_security(runtime, user),
-        **_scale(user),
     }
 
 
 def _security(runtime: Runtime, user: JsonObject) -> JsonObject:
-    if not runtime.image:
+    if runtime.is_custom:
         return {}
     container, pod = user.get("securityContext", {}), user.get("podSecurityContext", {})
     # These would contradict the defaults, and Kubernetes would refuse the pod.

@@ -6,10 +6,11 @@ from typing import Any
 
 from controlplane.domain.documents import Document
 from controlplane.domain.errors import InvalidInput
+from controlplane.domain.flags import FlagStyle
 from controlplane.domain.json_types import JsonObject
 from controlplane.domain.layers.merging import ROLE_KEYS, merge_all
 from controlplane.domain.layers.origins import Report, effective_values
-from controlplane.domain.layers.stack import SINGLE_ROLE, SPLIT_ROLES, by_role, split_roles_in, written_layers
+from controlplane.domain.layers.stack import SINGLE_ROLE, SPLIT_ROLES, Layer, by_role, split_roles_in, written_layers
 from controlplane.domain.model_sources import Model, check_uri, locate_model
 from controlplane.domain.render.checks import check_service, warn_about_rollouts
 from controlplane.domain.render.patches import apply_patches
@@ -22,6 +23,7 @@ from controlplane.domain.spec.document import SERVICE_KIND
 from controlplane.domain.targets import deployment
 from controlplane.domain.targets.resolved import ResolvedService
 
+MAX_ARGUMENTS = 1000
 _OFFLINE = Place()
 
 
@@ -32,11 +34,13 @@ def render(
     _check_inputs(document, preset, version)
     report = Report(document, preset.name if preset else None)
     spec, preset_spec = _plain([document.spec, preset.spec if preset else {}])
-    report.layers = written = written_layers(spec, preset_spec, place)
+    written = written_layers(spec, preset_spec, place)
+    report.trace(written, FlagStyle())
     runtime, roles = _choose(spec, preset_spec, report)
     omitted = _omitted_role(spec, report)
-    report.layers = layers = by_role(written, roles, runtime, omitted)
-    report.style = runtime.style
+    layers = by_role(written, roles, runtime, omitted)
+    report.trace(layers, runtime.style)
+    _check_size(layers, roles, report)
 
     shared = _shared_defaults(document, runtime)
     merged = merge_all([shared, *(layer.values for layer in layers)], runtime.style)
@@ -112,6 +116,14 @@ def _choose(spec: JsonObject, preset: JsonObject, report: Report) -> tuple[Runti
     return RUNTIMES[name or "vllm"], SPLIT_ROLES if is_split else SINGLE_ROLE
 
 
+def _check_size(layers: list[Layer], roles: tuple[str, ...], report: Report) -> None:
+    """Each layer reads again all the flags before it, so their number must stay small."""
+    for key in (ROLE_KEYS[role] for role in roles):
+        if sum(len(layer.values.get(key, {}).get("args", ())) for layer in layers) > MAX_ARGUMENTS:
+            report.refuse((key, "args"), f"all layers together may give at most {MAX_ARGUMENTS} arguments; remove some")
+    report.stop_if_refused()
+
+
 def _omitted_role(spec: JsonObject, report: Report) -> str | None:
     given = split_roles_in(spec)
     if len(given) != 1:
@@ -139,7 +151,7 @@ def _model(spec: JsonObject, runtime: Runtime, report: Report) -> Model:
             uri = check_uri(f"hf://{spec['modelId']}")
         except ValueError:
             report.refuse(("modelId",), "is not a Hugging Face id such as OWNER/MODEL; correct it, or add modelUri")
-    elif uri is None and runtime.image:
+    elif uri is None and not runtime.is_custom:
         report.refuse(
             ("modelUri",), "is required; write pvc://CLAIM/PATH, s3://BUCKET/PATH, or file:///PATH in the image"
         )

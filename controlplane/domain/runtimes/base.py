@@ -1,5 +1,6 @@
 """What a runtime declares, what it is told about one role, and what it answers."""
 
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Literal, Protocol
@@ -62,6 +63,12 @@ class Server:
             message = "switches off the metrics that monitoring needs; remove it, or set monitoring.enabled to false"
             self.findings.refuse(path, message)
 
+    def warn_if_loopback(self, path: Path, address: str | None) -> None:
+        if re.match(r"(\w+://)?(127\.|localhost\b|\[?::1\b)", address or ""):
+            self.findings.warn(
+                path, "listens inside the pod only, where no probe, client or scrape arrives; use 0.0.0.0"
+            )
+
     def http_check(self, path: str) -> JsonObject:
         return {"httpGet": {"path": path, "port": self.ports["http"]}}
 
@@ -105,6 +112,10 @@ class Runtime:
     parallelism: Mapping[str, Setting] = field(default_factory=dict)
     # The flags that join the pods of a replica that spans nodes, for the leader (True) or a worker.
     group_args: Callable[[bool], list[str]] | None = None
+
+    @property
+    def is_custom(self) -> bool:
+        return self.image is None
 
 
 def variables(**values: str) -> list[JsonObject]:

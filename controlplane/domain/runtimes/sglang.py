@@ -11,7 +11,8 @@ _STYLE = FlagStyle(
         **dict.fromkeys(("tp", "tensor-parallel-size"), "tp-size"),
         **dict.fromkeys(("pp", "pipeline-parallel-size"), "pp-size"),
         **dict.fromkeys(("dp", "data-parallel-size"), "dp-size"),
-    }
+    },
+    lists_follow=True,
 )
 
 

@@ -18,7 +18,6 @@ _BATCHING_NUMBERS = (
     "batch_timeout_micros",
     "max_enqueued_batches",
     "num_batch_threads",
-    "max_execution_batch_size",
 )
 
 
@@ -99,7 +98,17 @@ def _batching_file(server: Server) -> str:
                 f"is not a valid batching setting; give whole numbers for {', '.join(_BATCHING_NUMBERS)}, "
                 "a list for allowed_batch_sizes, or true for pad_variable_length_inputs",
             )
+    _check_batch_sizes(server, settings if isinstance(settings, dict) else {})
     return "".join(lines)
+
+
+def _check_batch_sizes(server: Server, settings: JsonObject) -> None:
+    sizes = settings.get("allowed_batch_sizes")
+    if sizes and isinstance(sizes, list) and all(map(_is_count, sizes)):
+        numbers = list(map(int, sizes))
+        if numbers != sorted(set(numbers)) or str(numbers[-1]) != str(settings.get("max_batch_size")):
+            path = ("runtimeConfig", "batching", "allowed_batch_sizes")
+            server.findings.refuse(path, "must rise, and end with max_batch_size; set both to match")
 
 
 def _is_count(value: object) -> bool:

@@ -66,6 +66,8 @@ def _check(server: Server, properties: dict[str, str]) -> None:
             if name not in server.env or key not in server.config:
                 message = f"TorchServe would replace $${name}$$ with a variable; remove the $$, or set {name} in env"
                 server.findings.refuse(path, message)
+    for key in ("inference_address", "metrics_address") if server.monitored else ("inference_address",):
+        server.warn_if_loopback(("runtimeConfig", key), properties[key])
     for flag, remedy in (("ts-config", "put its entries in runtimeConfig"), ("stop", "set replicas to 0")):
         if flag in server.flags:
             server.findings.refuse(server.flag_path(flag), f"would undo the generated settings; {remedy}")
@@ -89,11 +91,13 @@ def _escaped(value: str) -> str:
 
 
 _REQUESTS = Metric("ts_inference_requests_total")
+# Such as a call to an unknown model, which is refused before it is counted as a request.
+_REFUSED = Metric("Requests4XX", per_model=False)
 
 _PANELS = panel.Catalogue(
     (
-        panel.requests(Rate(_REQUESTS)),
-        panel.errors(Rate(Metric("Requests4XX", per_model=False), Metric("Requests5XX", per_model=False))),
+        panel.requests(Rate(_REQUESTS, _REFUSED)),
+        panel.errors(Rate(_REFUSED, Metric("Requests5XX", per_model=False))),
         panel.latency(panel.mean(Metric("ts_inference_latency_microseconds"), _REQUESTS, MICROSECONDS)),
         panel.queue_time(panel.mean(Metric("ts_queue_latency_microseconds"), _REQUESTS, MICROSECONDS)),
     ),

@@ -29,6 +29,7 @@ _STYLE = FlagStyle(
     },
     positional="model",
     false="--no-{}",
+    lists_follow=True,
 )
 
 

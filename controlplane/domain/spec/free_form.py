@@ -67,9 +67,9 @@ def _setting(value: Any) -> Any:
         return {key: _setting(child) for key, child in value.items() if child is not None}
     if isinstance(value, list):
         return [_setting(child) for child in value if child is not None]
-    if isinstance(value, Unquoted):
-        return {"true": True, "false": False}.get(value.lower(), _number(str(value)))
-    return value
+    if value.lower() in ("true", "false"):
+        return value.lower() == "true"
+    return _number(str(value)) if isinstance(value, Unquoted) else value
 
 
 def _settings(settings: JsonObject) -> Any:

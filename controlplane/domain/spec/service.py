@@ -2,7 +2,7 @@
 
 from typing import Annotated, Self
 
-from pydantic import AfterValidator, BeforeValidator, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from controlplane.domain.model_sources import check_uri
 from controlplane.domain.paths import format_path, parse_path
@@ -27,6 +27,9 @@ from controlplane.domain.spec.scalars import (
     optional,
     required,
 )
+
+MAX_OVERRIDES = 100
+MAX_PATCHES = 50
 
 RenderedKind = Annotated[
     str,
@@ -168,7 +171,9 @@ class OverridableSpec(Section):
     deployment: Role | None = optional("The pods. In a preset or an override it applies to every role.")
     prefill_deployment: Role | None = optional("A disaggregated LLM's prefill pods, in place of `deployment`.")
     decode_deployment: Role | None = optional("A disaggregated LLM's decode pods, in place of `deployment`.")
-    patches: list[Patch] | None = optional("Applied last, in order, after inherited ones.")
+    patches: Annotated[list[Patch], Field(max_length=MAX_PATCHES)] | None = optional(
+        "Applied last, in order, after inherited ones."
+    )
 
 
 class Override(Section):
@@ -195,4 +200,6 @@ class _Choices(Section):
 class Spec(OverridableSpec, _Choices):
     """A model service, or a preset's defaults for many."""
 
-    overrides: list[Override] | None = optional("Applied in order, where they match.")
+    overrides: Annotated[list[Override], Field(max_length=MAX_OVERRIDES)] | None = optional(
+        "Applied in order, where they match."
+    )

@@ -62,7 +62,7 @@ class ResolvedService:
     @property
     def queue_metric(self) -> str | None:
         named: str | None = self.spec["monitoring"].get("metrics", {}).get("queue")
-        return self.runtime.queue_metric if self.runtime.image else named
+        return named if self.runtime.is_custom else self.runtime.queue_metric
 
     @property
     def pool_port(self) -> int:
