@@ -1,8 +1,15 @@
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, suppress
+
 import pytest
+from django.db import connection
 
 from apps.audit.models import AuditEvent
+from apps.clusters.actions import grant_namespace
 from apps.clusters.models import Cluster, Namespace
 from apps.configs.models import Preset, PresetVersion, Service
+from controlplane.domain.errors import Conflict
 
 GRANTS = "clusters/staging/namespaces/"
 MODELS = f"{GRANTS}models/"
@@ -83,3 +90,19 @@ def test_a_grant_with_services_can_neither_move_nor_be_revoked(admin, places):
     kept = Namespace.objects.get(pk=places.staging.models.pk)
     assert (kept.team.name, kept.environment.name) == ("ml", "staging")
     assert admin.patch(MODELS, {"team": "ml", "pod_policy": {"gpu_quota": 1}}).status_code == 200
+
+
+def test_of_two_rival_grants_through_twin_registrations_one_wins(transactional_db, cast, places):
+    twin = Cluster.objects.create(name="twin", server="https://staging.invalid", reachable=False)
+    start = threading.Barrier(2)
+
+    def attempt(cluster):
+        start.wait()
+        with closing(connection), suppress(Conflict):
+            grant_namespace(
+                actor=cast.admin, cluster=cluster, name="fraud", team=cast.ml, environment=places.staging.environment
+            )
+
+    with ThreadPoolExecutor(2) as pool:
+        list(pool.map(attempt, [places.staging.cluster, twin]))
+    assert Namespace.objects.filter(name="fraud").count() == 1

@@ -1,8 +1,15 @@
+from pathlib import Path
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from controlplane.domain.documents import read_documents
 from controlplane.domain.pod_policy import PodPolicy, violations
+from controlplane.domain.render import render
+from controlplane.domain.rendering import PresetLayer
+from controlplane.domain.spec.document import PRESET_KIND
+from controlplane.domain.targets import pod_templates
 
 NARROW = PodPolicy(
     secrets=["team-*"], claims=["models"], registries=["ghcr.io/acme", "*.example.com", "docker.io/vllm"]
@@ -186,3 +193,15 @@ def test_an_odd_shape_neither_crashes_the_check_nor_hides_a_violation(odd):
     container = dict.fromkeys(["name", "image", "env", "ports", "securityContext", "livenessProbe"], odd)
     objects = [deployment({**pod, "hostPID": True}, container), named("Deployment", odd), {"kind": odd, "spec": odd}]
     assert any("hostPID" in problem.message for problem in violations(objects, NARROW))
+
+
+@pytest.mark.parametrize(
+    "example", sorted(Path(__file__).parents[2].glob("examples/*.yaml")), ids=lambda path: path.stem
+)
+def test_what_the_examples_render_to_passes_the_default_policy_and_is_really_looked_at(example):
+    documents = read_documents(example.read_bytes())
+    presets = {each.name: PresetLayer(each.name, each.spec) for each in documents if each.kind == PRESET_KIND}
+    for document in (each for each in documents if each.kind != PRESET_KIND):
+        objects = render(document, preset=presets.get(document.preset)).objects
+        assert violations(objects, PodPolicy()) == []
+        assert len(violations(objects, PodPolicy(service_accounts=[]))) == len(pod_templates(objects)) > 0
