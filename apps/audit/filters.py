@@ -1,18 +1,27 @@
 """Narrowing the audit trail. The page, the REST list and the exports take the same parameters."""
 
-from datetime import datetime
+from datetime import UTC, datetime
 
 import django_filters
-from django.core.exceptions import ValidationError
+from django import forms
 from django.db.models import Q, QuerySet
 
 from apps.audit.models import AuditEvent
 
 
-def _check_year(moment: datetime) -> None:
-    # At the calendar's very ends, a time cannot be converted to UTC.
-    if not 1 < moment.year < 9999:
-        raise ValidationError("Give a year from 2 to 9998.")
+class UtcTimeField(forms.DateTimeField):
+    """Converts at once: ISO 8601 allows offsets that PostgreSQL refuses."""
+
+    def to_python(self, value: object) -> datetime | None:
+        moment = super().to_python(value)
+        try:
+            return moment.astimezone(UTC) if moment else None
+        except OverflowError:
+            raise forms.ValidationError("Give a time in the years 1 to 9999, in UTC.") from None
+
+
+class UtcTimeFilter(django_filters.DateTimeFilter):  # type: ignore[misc]
+    field_class = UtcTimeField
 
 
 class AuditFilter(django_filters.FilterSet):  # type: ignore[misc]
@@ -22,8 +31,8 @@ class AuditFilter(django_filters.FilterSet):  # type: ignore[misc]
     )
     target = django_filters.CharFilter(lookup_expr="icontains", max_length=400, help_text="Any part of the target.")
     team = django_filters.CharFilter(max_length=63)
-    since = django_filters.IsoDateTimeFilter("at", "gte", validators=[_check_year], help_text="Included.")
-    until = django_filters.IsoDateTimeFilter("at", "lt", validators=[_check_year], help_text="Not included.")
+    since = UtcTimeFilter("at", "gte", help_text="Included.")
+    until = UtcTimeFilter("at", "lt", help_text="Not included.")
 
     def of_action(self, events: QuerySet[AuditEvent], name: str, action: str) -> QuerySet[AuditEvent]:
         return events.filter(Q(action=action) | Q(action__startswith=f"{action}."))

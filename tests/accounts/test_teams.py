@@ -88,3 +88,7 @@ def test_the_team_page_shows_only_the_buttons_that_work(client, cast):
     page = client.get("/teams/ml/").text
     assert "second_approver" in page
     assert not [word for word in ("Invite", "Remove", "New robot", "Delete team") if word in page]
+
+
+def test_options_is_refused_like_any_other_unknown_method(api, cast):
+    assert api(cast.admin).options("teams/").status_code == 405

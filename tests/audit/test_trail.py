@@ -59,6 +59,7 @@ def test_members_see_their_teams_events_and_admins_all(api, cast, events, client
         ("target=%25", []),
         ("team=other", [4]),
         ("since=2020-01-02T00:00:00Z&until=2020-01-04", [3, 2]),
+        ("until=2020-01-02T20:00:00%2B20:00", [1]),
     ],
 )
 def test_filters_narrow_the_list_and_the_exports_alike(api, cast, events, query, expected):
