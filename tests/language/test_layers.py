@@ -194,6 +194,15 @@ def test_a_missing_preset_and_unknown_defaults_are_refused():
     assert "version 99" in problems_of(render, document, preset=PresetLayer("gone", {}), defaults_version=99)[0].message
 
 
+def test_a_documents_labels_reach_its_objects_and_restart_nothing():
+    text = text_of(vllm())
+    plain, labelled = (
+        render(read_documents(each)[0]) for each in (text, text.replace("metadata:", "metadata:\n  labels: {tier: 1}"))
+    )
+    assert {each["metadata"]["labels"]["tier"] for each in labelled.objects} == {"1"}
+    assert not restarts(plain.objects, labelled.objects)
+
+
 def test_a_presets_version_number_reaches_nothing():
     (document,) = read_documents(text_of(spec_for("vllm", preset="shared")))
     assert render(document, preset=PresetLayer("shared", {}, 1)) == render(

@@ -19,17 +19,12 @@ import triton_python_backend_utils as triton
 class TritonPythonModel:
     def execute(self, requests):
         inputs = [triton.get_input_tensor_by_name(request, "x").as_numpy() for request in requests]
-        return [self.answer(x) for x in inputs]
-
-    def answer(self, x):
-        if (x < 0).any():
-            return triton.InferenceResponse(error=triton.TritonError("negative"))
-        return triton.InferenceResponse([triton.Tensor("y", x * 2)])
+        return [triton.InferenceResponse([triton.Tensor("y", x * 2)]) for x in inputs]
 """
 
 
 def model_archive():
-    """Holds iris/, tiny-llama/ and torchserve/ as the sandbox builds them, and triton/double, which fails below zero."""
+    """Holds iris/, tiny-llama/ and torchserve/ from the sandbox, and triton/double."""
     builders = (tools.MLSERVER, tools.LLAMA_CPP, tools.TORCHSERVE)
     installation = Installation(tools.cache_directory(), to_standard_error)
     installation.begin(builders)

@@ -9,7 +9,7 @@ import pytest
 import requests
 
 from tests.language.writing import rendered
-from tests.runtimes.real_cluster import SERVERS, START_SECONDS, cluster, needs_cluster, ready_pod, tensor  # noqa: F401
+from tests.runtimes.real_cluster import SERVERS, START_SECONDS, cluster, needs_cluster, ready_pod  # noqa: F401
 from tests.support.waiting import wait_for
 
 pytestmark = needs_cluster
