@@ -1,6 +1,7 @@
 """Narrowing the audit trail. The page, the REST list and the exports take the same parameters."""
 
 from datetime import UTC, datetime
+from typing import Any
 
 import django_filters
 from django import forms
@@ -12,7 +13,7 @@ from apps.audit.models import AuditEvent
 class UtcTimeField(forms.DateTimeField):
     """Converts at once: ISO 8601 allows offsets that PostgreSQL refuses."""
 
-    def to_python(self, value: object) -> datetime | None:
+    def to_python(self, value: Any) -> datetime | None:
         moment = super().to_python(value)
         try:
             return moment.astimezone(UTC) if moment else None
