@@ -19,6 +19,8 @@ from controlplane.domain.panels.answers import Reading
 from controlplane.domain.panels.timing import Timing
 
 _SHORTEST_LIFE, _LONGEST_LIFE = 2, 30
+MOST_AT_ONCE = 32
+_BUSY = "Prometheus has too many of Modelward's queries still to answer. It should recover by itself."
 _AS_JSON = TypeAdapter(Reading)
 
 
@@ -28,6 +30,7 @@ class StillReading(Exception):
 
 @dataclass
 class SharedReading:
+    source_id: int
     started: float = field(default_factory=time.monotonic)
     finished: float | None = None
     future: Future[Reading] = field(default_factory=Future)
@@ -61,7 +64,11 @@ def begin_reading(source: Source, queries: Sequence[str], timing: Timing) -> Sha
             del _readings[old]
         shared = _readings.get(key)
         if shared is None or shared.outlived(life):
-            shared = _readings[key] = SharedReading()
+            shared = SharedReading(source.pk)
+            if sum(each.source_id == source.pk and not each.finished for each in _readings.values()) >= MOST_AT_ONCE:
+                shared.future.set_result(Reading.failed(queries, timing.moments(time.time()), _BUSY))
+                return shared
+            _readings[key] = shared
             threading.Thread(target=_fill, args=(shared, key, life, ask), name="reading", daemon=True).start()
         return shared
 

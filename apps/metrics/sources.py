@@ -18,7 +18,7 @@ from apps.metrics.models import Source
 from controlplane.clients.prometheus import Endpoint, PrometheusClient
 from controlplane.domain.errors import Conflict, InvalidInput, NotFound, Problem, Unavailable
 from controlplane.domain.panels import source_rules
-from controlplane.domain.panels.answers import Answer, Reading
+from controlplane.domain.panels.answers import Reading
 from controlplane.domain.panels.promql import selector
 from controlplane.domain.panels.subject import cluster_matchers
 
@@ -135,7 +135,7 @@ def read(source: Source, queries: Sequence[str], moments: range, seconds: float)
     try:
         login = unseal(source.credentials)
     except Unavailable as error:
-        return Reading(moments[0], moments[-1], moments.step, dict.fromkeys(queries, Answer(error=error.detail)))
+        return Reading.failed(queries, moments, error.detail)
     endpoint = Endpoint(
         source.url,
         source.ca,

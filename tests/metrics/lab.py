@@ -38,10 +38,6 @@ def applied_service(namespace, author, name, runtime, pods=1, **spec):
     return service
 
 
-def with_gpus(count, **role):
-    return {"resources": {"limits": {"nvidia.com/gpu": count}}, **role}
-
-
 def latest(panels):
     """The last value of each line of each panel that has data."""
     return {
@@ -49,6 +45,12 @@ def latest(panels):
         for panel in panels.values()
         if panel["state"] == "ok"
     }
+
+
+def events(panel):
+    """The area under a line of rates."""
+    points = panel["series"][0]["points"]
+    return sum(value or 0 for _, value in points) * (points[1][0] - points[0][0])
 
 
 class Lab:

@@ -26,7 +26,7 @@ def torchserve(a, b):
         pod.counter("ts_queue_latency_microseconds", 5000, model_name="m")
         pod.counter("Requests2XX", 50)
     a.counter("Requests4XX", 0.5).counter("Requests5XX", 0.25)
-    return {"requests": 10, "errors": 0.75, "latency": {"mean": 0.2 / 10}, "queue_time": {"mean": 0.01 / 10}}
+    return {"requests": 10.5, "errors": 0.75, "latency": {"mean": 0.2 / 10}, "queue_time": {"mean": 0.01 / 10}}
 
 
 def triton(a, b):

@@ -11,9 +11,9 @@ from apps.audit.models import AuditEvent
 from apps.configs.models import Service, ServiceStatus
 from apps.metrics import metering, surveys, tasks
 from apps.metrics.models import GpuDay, Usage
-from tests.metrics.lab import with_gpus
 from tests.metrics.scenarios import FAILURES, SUCCESSES
 from tests.metrics.series import free_port
+from tests.support.documents import gpus
 
 DAY = 86400
 PRICES = {"currency": "eur", "gpu_hour_price": 2, "cluster_prices": {"production": 3.5}, "idle_days": 7}
@@ -32,9 +32,9 @@ def count_hours(hours):
 @pytest.fixture
 def fleet(lab, places):
     """Ten hours of 4 GPUs in staging and 1 in production for `ml`, and of 8 for `other`."""
-    lab.service("vllm", "chat", deployment=with_gpus(2, replicas=2), pods=2)
-    lab.service("triton", "vision", places.production.models, deployment=with_gpus(1))
-    lab.service("vllm", "secret", places.staging.other, deployment=with_gpus(8))
+    lab.service("vllm", "chat", deployment=gpus(2, replicas=2), pods=2)
+    lab.service("triton", "vision", places.production.models, deployment=gpus(1))
+    lab.service("vllm", "secret", places.staging.other, deployment=gpus(8))
     lab.service()
     count_hours(10)
 
@@ -89,8 +89,8 @@ def test_a_deleted_service_keeps_its_hours_and_gains_no_more(fleet, api, cast):
 
 
 def test_an_autoscaled_role_counts_the_pods_that_it_has_now(lab):
-    decode = with_gpus(4, autoscaling={"minReplicas": 1, "maxReplicas": 10})
-    service = lab.service("vllm", prefillDeployment=with_gpus(1, replicas=2), decodeDeployment=decode)
+    decode = gpus(4, autoscaling={"minReplicas": 1, "maxReplicas": 10})
+    service = lab.service("vllm", prefillDeployment=gpus(1, replicas=2), decodeDeployment=decode)
     held = []
 
     for minutes, pods in enumerate((3, 5, 0)):
@@ -102,7 +102,7 @@ def test_an_autoscaled_role_counts_the_pods_that_it_has_now(lab):
 
 
 def test_time_is_counted_once_and_on_the_right_day(lab, api, cast):
-    lab.service("triton", deployment=with_gpus(1))
+    lab.service("triton", deployment=gpus(1))
     evening = datetime(2020, 1, 1, 23, tzinfo=UTC)
 
     for hours in (0, 3, 3, 2):

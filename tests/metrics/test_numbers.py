@@ -1,17 +1,14 @@
 """The charted values, on a real Prometheus."""
 
+import time
+
 import pytest
 
 from controlplane.domain.panels.catalogue import CATALOGUES
-from tests.metrics.lab import latest, with_gpus
+from tests.metrics.lab import events, latest
 from tests.metrics.scenarios import FAILURES, SUCCESSES, exporters, play
 from tests.metrics.series import FAST, PERCENTILES, SLOW
-
-
-def events(panel):
-    """The area under a line of rates."""
-    points = panel["series"][0]["points"]
-    return sum(value or 0 for _, value in points) * (points[1][0] - points[0][0])
+from tests.support.documents import gpus
 
 
 @pytest.mark.parametrize("runtime", CATALOGUES)
@@ -52,7 +49,7 @@ def test_a_custom_runtime_is_charted_from_the_metrics_that_it_names(lab):
 
 
 def test_a_request_that_passes_prefill_and_decode_counts_once(lab):
-    service = lab.service("vllm", prefillDeployment=with_gpus(1), decodeDeployment=with_gpus(1))
+    service = lab.service("vllm", prefillDeployment=gpus(1), decodeDeployment=gpus(1))
     for role, waiting in (("prefill", 3), ("decode", 1)):
         pod = lab.pod(service, role, role).counter("vllm:request_success_total", 5, finished_reason="stop")
         pod.counter("vllm:prompt_tokens_total", 800).gauge("vllm:num_requests_waiting", waiting)
@@ -80,9 +77,12 @@ def test_namesakes_in_other_namespaces_and_clusters_are_kept_apart(lab, places, 
         assert requests["series"][0]["points"][-1][1] == pytest.approx(rate)
 
 
-def test_a_burst_counts_even_though_its_counter_only_appears_with_it(lab):
+@pytest.mark.parametrize("before", [None, 0], ids=["absent", "zero"])
+def test_a_counters_first_burst_counts_in_full(lab, before):
     service = lab.service()
-    lab.pod(service).curve(FAILURES, lambda moment: 60 if moment >= -400 else None, model="iris")
+    # Scrapes that fall between the chart's points, as real ones do.
+    pod = lab.pod(service, since=-1500 - int(time.time()) % 15 + 7)
+    pod.curve(FAILURES, lambda moment: 60 if moment >= -400 else before, model="iris")
 
     panels = lab.panels(service)
 

@@ -3,6 +3,7 @@
 import csv
 import io
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from datetime import timedelta
 
 import pytest
@@ -10,7 +11,7 @@ from django.db import connection
 from django.utils import timezone
 
 from apps.drift.models import DriftEpisode
-from apps.metrics import sources
+from apps.metrics import sharing, sources
 from apps.metrics.charts import service_charts
 from tests.metrics.lab import latest
 from tests.metrics.scenarios import SUCCESSES, play
@@ -30,6 +31,13 @@ def test_a_scraped_service_with_no_request_shows_zero_and_no_latency(lab):
 
     assert latest(panels) == {"requests": {"requests": 0}, "errors": {"errors": 0}, "queue": {"in progress": 0}}
     assert (panels["latency"]["state"], panels["latency"]["reason"]) == ("no_data", "no_traffic")
+
+
+def test_a_busy_service_that_lacks_one_metric_is_not_called_quiet(lab):
+    service = lab.service()
+    lab.pod(service).counter(SUCCESSES, 1)
+
+    assert lab.panels(service)["latency"]["reason"] == "not_exported"
 
 
 @pytest.mark.parametrize(
@@ -138,6 +146,16 @@ def test_the_page_is_told_to_ask_again_while_prometheus_is_slow(lab, relay, clie
     relay.open.set()
     charts = wait_for(lambda: client.get(f"/services/{service.pk}/charts/data/").json(), "the charts")
     assert charts["panels"][0]["state"] == "ok"
+
+
+def test_queries_do_not_pile_up_on_a_slow_prometheus(lab, relay, monkeypatch):
+    monkeypatch.setattr(sharing, "MOST_AT_ONCE", 1)
+    service = lab.service()
+    relay.open.clear()
+    with suppress(sharing.StillReading):
+        service_charts(service, patience=0)
+
+    assert "too many" in lab.panels(service, range="1h")["requests"]["detail"]
 
 
 def test_viewers_who_ask_at_the_same_moment_share_one_set_of_queries(transactional_db, lab, relay):

@@ -1,5 +1,6 @@
 """What Prometheus answers, as plain values."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 Points = list[tuple[int, float | None]]
@@ -37,6 +38,10 @@ class Reading:
     end: int
     step: int
     answers: dict[str, Answer]
+
+    @classmethod
+    def failed(cls, queries: Iterable[str], moments: range, error: str) -> "Reading":
+        return cls(moments[0], moments[-1], moments.step, dict.fromkeys(queries, Answer(error=error)))
 
     @property
     def moments(self) -> range:

@@ -6,7 +6,6 @@ from enum import StrEnum
 
 from controlplane.domain.panels.answers import Answer, Points, Reading, Series
 from controlplane.domain.panels.diagnosis import Finding, Reason, diagnose, finding, targets_query
-from controlplane.domain.panels.measures import Gauge
 from controlplane.domain.panels.panel import Line, Panel, Unit
 from controlplane.domain.panels.resources import RESOURCE_PANELS
 from controlplane.domain.panels.scope import Scope
@@ -66,11 +65,18 @@ class ChartPlan:
     def charts(self, reading: Reading, trouble: Finding | None) -> list[Chart]:
         charts = []
         all_failed = bool(reading.answers[self._targets].error)
+        if trouble is None or trouble.reason == Reason.SOME_TARGETS_DOWN:
+            trouble = finding(Reason.NO_TRAFFIC if self._is_quiet(reading) else Reason.NOT_EXPORTED)
         for plan in self._panels:
             chart = _chart(plan, reading.answers[plan.query], reading.moments, trouble)
             if not (plan.panel.optional and (chart.state == State.NO_DATA or (all_failed and not chart.series))):
                 charts.append(chart)
         return charts
+
+    def _is_quiet(self, reading: Reading) -> bool:
+        counted = (reading.answers[plan.query] for plan in self._panels if plan.panel.id in ("requests", "tokens"))
+        rates = [rate for answer in counted for series in answer.series for rate in series.values.values()]
+        return bool(rates) and not any(rates)
 
 
 def empty_charts(subject: Subject, why: Finding) -> list[Chart]:
@@ -89,14 +95,14 @@ def _plan(subject: Subject, panel: Panel, scope: Scope) -> _PanelPlan:
     return _PanelPlan(panel, lines, "".join(scope.by), remark, panel_query(subject.catalogue, panel, lines, scope))
 
 
-def _chart(plan: _PanelPlan, answer: Answer, moments: range, trouble: Finding | None) -> Chart:
+def _chart(plan: _PanelPlan, answer: Answer, moments: range, why_empty: Finding) -> Chart:
     panel = plan.panel
     if answer.error:
         return _empty(panel, Finding(Reason.PROMETHEUS_FAILED, answer.error))
     found = [(line, series) for position, line in enumerate(plan.lines) for series in answer.at(LINE, position)]
     found = [(line, series) for line, series in found if line in panel.lines] or found
     if not found:
-        return replace(_empty(panel, _why_empty(panel, trouble)), partial=answer.partial)
+        return replace(_empty(panel, why_empty), partial=answer.partial)
     remarks = [plan.remark]
     if len(found) > MOST_SERIES:
         remarks.append(f"The {MOST_SERIES} highest of {len(found)} lines.")
@@ -112,12 +118,6 @@ def _name(plan: _PanelPlan, line: Line, series: Series) -> str:
     part = series.labels.get(plan.split_label, "unlabelled")
     # A time always says whether it is a percentile or a mean.
     return f"{part} {line.name}" if len(plan.lines) > 1 or plan.panel.unit == Unit.SECONDS else part
-
-
-def _why_empty(panel: Panel, trouble: Finding | None) -> Finding:
-    if trouble and trouble.reason != Reason.SOME_TARGETS_DOWN:
-        return trouble
-    return finding(Reason.NOT_EXPORTED if isinstance(panel.lines[0].measure, Gauge) else Reason.NO_TRAFFIC)
 
 
 def _empty(panel: Panel, why: Finding) -> Chart:
@@ -142,6 +142,8 @@ def compare(name: str, charts: Sequence[Chart], other_name: str, other_charts: S
             for label, chart, _ in sides
             if chart is None or chart.detail
         ]
+        if len(present) == len(sides) and present[0].detail == present[1].detail:
+            remarks = [present[0].detail]
         leading = min(present, key=lambda chart: [State.OK, State.ERROR, State.NO_DATA].index(chart.state))
         partial = any(chart.partial for chart in present)
         merged.append(replace(leading, series=series, detail=" ".join(remarks), partial=partial))

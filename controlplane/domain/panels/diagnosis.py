@@ -43,7 +43,7 @@ _DETAILS = {
     Reason.JUST_STARTED: "Scraping has just begun. A rate needs two scrapes.",
     Reason.NO_METRICS: "No metrics exported: the pods answer, but without the runtime's metrics. Check its settings.",
     Reason.NO_TRAFFIC: "No request finished in this range, so there is nothing to measure.",
-    Reason.NOT_EXPORTED: "The pods are scraped, but do not export this metric.",
+    Reason.NOT_EXPORTED: "The pods are scraped, but have exported nothing for this panel.",
 }
 
 

@@ -32,21 +32,22 @@ class Metric:
 
 
 def _rate_from_birth(counter: str, scope: Scope) -> str:
-    """Many counters appear with their first event, and `rate` misses all that they hold by their first scrape.
+    """`rate` alone undercounts a counter's first events, which for errors may be all of them.
 
-    So a counter that its pod was seen without, just before, is read as having started from zero.
+    It misses what a new counter holds by its first scrape, so one that its pod was just seen without is read as having
+    started from zero. And it cuts its estimate short next to a zero, which `delta` does not.
     """
-    rate = f"rate({counter}[{scope.window}])"
+    recent = f"{counter}[{scope.window}]"
     if scope.timing is None:
-        return rate
+        return f"rate({recent})"
     span = scope.timing.span
     scrapes = f"max by ({POD}) (sum_over_time({scope.series('up')}[{scope.window}]))"
-    born = (
+    new = (
         f"({counter} unless {counter} offset {span}s)"
-        f" and resets({counter}[{scope.window}]) == 0"
-        f" and count_over_time({counter}[{scope.window}]) < on ({POD}) group_left () {scrapes}"
+        f" and count_over_time({recent}) < on ({POD}) group_left () {scrapes}"
     )
-    return f"(({born}) / {span} or {rate})"
+    unbroken = f"(({new}) / {span} or delta({recent}) / {scope.timing.window}) and resets({recent}) == 0"
+    return f"(({unbroken}) or rate({recent}))"
 
 
 @dataclass(frozen=True)

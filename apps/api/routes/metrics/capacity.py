@@ -70,6 +70,8 @@ def _rows(route: Route) -> QuerySet[Any]:
 
 
 class ServiceCapacity(Route):
+    filter_backends = ()
+
     @extend_schema(
         operation_id="capacity_list", parameters=[CapacityQuery], responses=ServiceCapacitySerializer(many=True)
     )
@@ -79,12 +81,14 @@ class ServiceCapacity(Route):
 
 
 class TeamCapacity(Route):
+    filter_backends = ()
+
     @extend_schema(
         operation_id="capacity_teams", parameters=[CapacityQuery], responses=TeamCapacitySerializer(many=True)
     )
     def get(self, request: Request) -> Response:
         """The same figures, added up for each team."""
-        page = self.paginate_queryset(capacity.totals(_rows(self))[1])
+        page = self.paginate_queryset(capacity.totals(_rows(self))[1])  # type: ignore[arg-type]
         return self.get_paginated_response(TeamCapacitySerializer(page, many=True).data)
 
 
