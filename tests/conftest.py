@@ -1,6 +1,12 @@
 import pytest
 
-pytest_plugins = ["tests.support.sandbox", "tests.support.cast", "tests.support.browser", "tests.support.live"]
+pytest_plugins = [
+    "tests.support.sandbox",
+    "tests.support.cast",
+    "tests.support.browser",
+    "tests.support.live",
+    "tests.support.populated",
+]
 
 
 @pytest.hookimpl(tryfirst=True)

@@ -18,6 +18,9 @@ class BearerScheme(OpenApiAuthenticationExtension):  # type: ignore[no-untyped-c
 
 
 class Schema(AutoSchema):
+    def get_filter_backends(self) -> list[Any]:
+        return super().get_filter_backends() if hasattr(self.view, "filterset_class") else []
+
     def _get_response_bodies(self, direction: Direction = "response") -> Any:
         refusal = OpenApiResponse(ErrorSerializer, "The request was refused.")
         return {

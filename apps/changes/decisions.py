@@ -68,6 +68,7 @@ def declare_emergency(actor: User, change: Change, digest: str, reason: str) -> 
 
 
 def review_emergency(actor: User, change: Change, comment: str = "") -> None:
+    _approver_gates(actor, change, "review")
     if not unreviewed_emergencies(actor).filter(change=change).exists():
         raise Conflict("This change has no emergency that awaits review.", code="not_open")
     gates = reviewable_emergencies(actor, change)

@@ -2,10 +2,10 @@
 
 from django.db.models import Q, QuerySet
 
-from apps.accounts.access import teams_of
-from apps.accounts.models import User
+from apps.accounts.access import has_role, teams_of
+from apps.accounts.models import Role, User
 from apps.configs.models import Preset, Revision, Service
-from controlplane.domain.errors import NotFound
+from controlplane.domain.errors import Forbidden, NotFound
 
 
 def visible_services(user: User) -> QuerySet[Service]:
@@ -50,3 +50,13 @@ def services_using(preset: Preset) -> QuerySet[Service]:
 def users_of(user: User, preset: Preset) -> QuerySet[Service]:
     services = visible_services(user).filter(pk__in=services_using(preset))
     return services.select_related("target_revision__rendering__preset_version")
+
+
+def may_edit_preset(user: User, preset: Preset) -> bool:
+    return has_role(user, preset.team, Role.EDITOR) if preset.team else user.is_superuser
+
+
+def require_preset_editor(user: User, preset: Preset) -> None:
+    if not may_edit_preset(user, preset):
+        editors = f"an editor of team {preset.team}" if preset.team else "a site admin, since it is everyone's"
+        raise Forbidden(f"Editing the preset {preset.name} takes {editors}.")

@@ -21,8 +21,8 @@ logger = logging.getLogger(__name__)
 
 _BATCH = 50
 _RETRY = timedelta(seconds=15)
-# Events, which explain a pod that does not start, change no object and so wake no watch.
-_WHILE_STARTING = timedelta(seconds=5)
+# For what wakes no watch: the events that explain a pod that does not start, and objects without the label.
+_POLL = timedelta(seconds=5)
 _RESYNC = timedelta(minutes=5)
 
 
@@ -99,8 +99,8 @@ def _store(finding: Finding, service: Service, started: datetime) -> None:
     else:
         _show(finding, service)
         status.checked_at, status.checked_generation = started, service.applied_generation
-        if status.health == Health.PROGRESSING:
-            next_checks.append(now + _WHILE_STARTING)
+        if status.health == Health.PROGRESSING or finding.is_unwatched:
+            next_checks.append(now + _POLL)
     status.check_due_at = min(next_checks)
     status.save()
     if finding.drift is not None:

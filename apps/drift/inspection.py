@@ -1,5 +1,6 @@
 """Reading one service's drift and health from its cluster. It changes nothing there, and writes no row."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -10,6 +11,7 @@ from controlplane.clients.kubernetes import ClusterError, ClusterUnreachable
 from controlplane.clients.kubernetes.converge import LiveObjects, find_drift
 from controlplane.domain.drift import Drift, absence, fingerprint
 from controlplane.domain.health import Assessment, Observed, Surroundings, assess, current_template_hash, pods_of
+from controlplane.domain.health.pods import LOG_LINES
 from controlplane.domain.json_types import JsonObject
 from controlplane.domain.kinds import Key, key_of
 from controlplane.domain.ownership import Owner, generation_of
@@ -23,6 +25,8 @@ class Finding:
     health: Assessment | None = None
     template_hashes: set[str] = field(default_factory=set)
     verified: list[InventoryEntry] = field(default_factory=list)
+    # An object is gone or has lost its label, so no watch would tell of its next change.
+    is_unwatched: bool = False
     # Why the objects could not be read, or that they changed while they were.
     problem: str = ""
     is_outdated: bool = False
@@ -46,6 +50,7 @@ class Inspector:
         rendering = service.applied_revision.rendering
         try:
             live = {key: self._objects.get(key) for key in map(key_of, rendering.objects_to_apply)}
+            finding.is_unwatched = any(name not in self._objects.listed(kind) for kind, name in live)
             if is_settled(service):
                 finding.drift = self._drift(finding, rendering, live)
             finding.health = self._health(finding, rendering, live)
@@ -88,10 +93,17 @@ class Inspector:
                 finding.template_hashes |= {template_hash} if template_hash else set()
             pods = pods_of(workload.selector, self._objects.listed("Pod").values())
             observations.append(Observed(workload, found, pods, template_hash))
-        return assess(observations, Surroundings(self._events_of, lambda: self._nodes))
+        return assess(observations, Surroundings(self._events_of, lambda: self._nodes, self._log_of))
 
     def _events_of(self, pod: JsonObject) -> list[JsonObject]:
         return [event for event in self._failed_mounts if event["involvedObject"].get("uid") == pod["metadata"]["uid"]]
+
+    def _log_of(self, pod: JsonObject, container: str, previous: bool) -> str:
+        client, name = self._objects.client, pod["metadata"]["name"]
+        # A node that does not answer says nothing about the cluster.
+        with suppress(ClusterError):
+            return client.logs(self._objects.namespace, name, container, lines=LOG_LINES, previous=previous)
+        return ""
 
     @cached_property
     def _failed_mounts(self) -> list[JsonObject]:

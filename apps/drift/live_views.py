@@ -4,7 +4,8 @@ from apps.clusters.connections import client_for
 from apps.configs.models import Service
 from controlplane.clients.kubernetes import ClusterError, ClusterUnreachable, KubeClient
 from controlplane.domain.errors import Conflict, InvalidInput, NotFound
-from controlplane.domain.health.listings import EventRow, PodRow, event_rows, pod_row, redact_log
+from controlplane.domain.health.listings import EventRow, PodRow, event_rows, pod_row
+from controlplane.domain.health.pods import redact_log
 from controlplane.domain.json_types import JsonObject
 
 LOG_LINES = 200

@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 
+from controlplane.domain.plain_text import storable
+
 
 @dataclass(frozen=True)
 class Problem:
@@ -31,7 +33,12 @@ class ModelwardError(Exception):
         self.problems = tuple(problems)
 
     def to_json(self) -> dict[str, object]:
-        return {"code": self.code, "detail": self.detail, "errors": [asdict(problem) for problem in self.problems]}
+        """An error may quote input that is no valid text, which must not break the answer or its storage."""
+        errors = [
+            {key: storable(value) if isinstance(value, str) else value for key, value in asdict(problem).items()}
+            for problem in self.problems
+        ]
+        return {"code": self.code, "detail": storable(self.detail), "errors": errors}
 
 
 class InvalidInput(ModelwardError):

@@ -1,4 +1,4 @@
-"""The product against a real cluster: the real worker, and the rights of the offered RBAC manifest, never an admin's."""
+"""The product against a real cluster: the real worker, with only the rights of the offered RBAC manifest."""
 
 import os
 import subprocess

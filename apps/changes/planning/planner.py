@@ -116,4 +116,7 @@ def _title(work: list[Item], edits: list[PresetEdit]) -> str:
         return "Nothing to change"
     actions, names = {item.action for item in work}, sorted({item.name for item in work})
     verb = actions.pop().capitalize() if len(actions) == 1 else "Change"
+    if len({item.namespace.team_id for item in work}) > 1:
+        # Each team reads the title, and none may learn the others' names from it.
+        return f"{verb} services of several teams"
     return f"{verb} {', '.join(names)}" if len(names) <= 2 else f"{verb} {len(names)} services"

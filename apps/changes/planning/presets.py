@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 from django.db.models import Q
 
-from apps.accounts.access import require_role, teams_of
+from apps.accounts.access import teams_of
 from apps.accounts.models import Role, Team, User
 from apps.changes.models import PresetEdit
 from apps.changes.planning.destinations import Destination
 from apps.configs.models import Preset, PresetVersion, Rendering
-from apps.configs.queries import services_using
+from apps.configs.queries import require_preset_editor, services_using
 from controlplane.domain.digests import digest_of
 from controlplane.domain.documents import Document, read_documents
 from controlplane.domain.errors import Forbidden, InvalidInput
@@ -27,12 +27,9 @@ class Presets:
     def add(self, document: Document, namespace: str) -> None:
         """Posting a preset unchanged is no edit, but still brings up the services that are behind."""
         team = self._team_of(document, document.namespace or namespace)
-        if team:
-            require_role(self._actor, team, Role.EDITOR)
-        elif not self._actor.is_superuser:
-            raise Forbidden(f"The preset {document.name} is everyone's, so only a site admin may edit it.")
         stored = Preset.objects.filter(team=team, name=document.name).select_related("current").first()
         preset = stored or Preset(team=team, name=document.name)
+        require_preset_editor(self._actor, preset)
         version = base = preset.current
         if version is None or version.spec != document.spec:
             version = PresetVersion(preset=preset, document=document.text, spec=document.spec, author=self._actor)

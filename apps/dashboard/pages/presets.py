@@ -5,9 +5,9 @@ from django.shortcuts import render
 from django.urls import path
 from django.views.decorators.http import require_GET
 
-from apps.accounts.access import has_role, teams_of
+from apps.accounts.access import teams_of
 from apps.accounts.models import Role
-from apps.configs.queries import get_preset, users_of, visible_presets
+from apps.configs.queries import get_preset, may_edit_preset, users_of, visible_presets
 from apps.dashboard.base import PageRequest, page_of
 
 
@@ -25,7 +25,7 @@ def preset_page(request: PageRequest, preset_id: int) -> HttpResponse:
         "preset": preset,
         "page": page_of(request, users_of(request.user, preset)),
         "versions": preset.versions.select_related("author")[:20],
-        "may_edit": has_role(request.user, preset.team, Role.EDITOR) if preset.team else request.user.is_superuser,
+        "may_edit": may_edit_preset(request.user, preset),
     }
     return render(request, "presets/preset.html", context)
 

@@ -4,14 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from controlplane.domain.health.pods import condition, container_statuses, is_leaving
+from controlplane.domain.health.pods import condition, container_statuses, containers_of, is_leaving
 from controlplane.domain.json_types import JsonObject
 from controlplane.domain.kinds import key_of
 from controlplane.domain.paths import value_at
-from controlplane.domain.redaction import REDACTED, is_sensitive, redact_text
+from controlplane.domain.redaction import redact_text
 
 _MAX_EVENTS = 100
-_SHORTEST_SECRET = 4
 
 
 @dataclass(frozen=True)
@@ -47,7 +46,7 @@ def pod_row(pod: JsonObject, role: str) -> PodRow:
         ready=condition(pod, "Ready").get("status") == "True",
         restarts=sum(status.get("restartCount", 0) for status in statuses),
         node=pod["spec"].get("nodeName"),
-        containers=[container["name"] for container in _containers(pod)],
+        containers=[container["name"] for container in containers_of(pod)],
         created_at=datetime.fromisoformat(pod["metadata"]["creationTimestamp"]),
     )
 
@@ -66,16 +65,3 @@ def event_rows(
             kind_of_event, reason = event.get("type", ""), event.get("reason", "")
             rows.append(EventRow(kind, name, kind_of_event, reason, message, count, datetime.fromisoformat(at)))
     return sorted(rows, key=lambda row: row.at, reverse=True)[:_MAX_EVENTS]
-
-
-def redact_log(text: str, pod: JsonObject) -> str:
-    """A server may print a credential that someone typed into its pod, with no name beside it."""
-    for container in _containers(pod):
-        for variable in container.get("env", []):
-            if is_sensitive(variable["name"]) and len(variable.get("value", "")) >= _SHORTEST_SECRET:
-                text = text.replace(variable["value"], REDACTED)
-    return redact_text(text)
-
-
-def _containers(pod: JsonObject) -> list[JsonObject]:
-    return [*pod["spec"]["containers"], *pod["spec"].get("initContainers", [])]

@@ -7,8 +7,10 @@ from dataclasses import dataclass
 from controlplane.domain.json_types import JsonObject
 from controlplane.domain.paths import value_at
 from controlplane.domain.quantities import is_gpu
+from controlplane.domain.redaction import REDACTED, is_sensitive, redact_text
 
-_LOG_LINES = 5
+LOG_LINES = 8
+_SHORTEST_SECRET = 4
 _IMAGE_FAULTS = ("ErrImagePull", "ImagePullBackOff", "InvalidImageName", "ErrImageNeverPull")
 _MISSING = re.compile(r'(secret|configmap|persistentvolumeclaim)s? "([^"]+)" not found', re.I)
 _KIND_NAMES = {"secret": "Secret", "configmap": "ConfigMap", "persistentvolumeclaim": "claim"}
@@ -20,6 +22,8 @@ class Surroundings:
 
     events_of: Callable[[JsonObject], Sequence[JsonObject]]
     nodes: Callable[[], Sequence[JsonObject]]
+    # Of a pod, a container, and whether the run before the present one is meant.
+    log_of: Callable[[JsonObject, str, bool], str]
 
 
 def condition(live: JsonObject, kind: str) -> JsonObject:
@@ -35,6 +39,19 @@ def container_statuses(pod: JsonObject) -> list[JsonObject]:
     return [*status.get("initContainerStatuses", []), *status.get("containerStatuses", [])]
 
 
+def redact_log(text: str, pod: JsonObject) -> str:
+    """A server may print a credential that someone typed into its pod, with no name beside it."""
+    for container in containers_of(pod):
+        for variable in container.get("env", []):
+            if is_sensitive(variable["name"]) and len(variable.get("value", "")) >= _SHORTEST_SECRET:
+                text = text.replace(variable["value"], REDACTED)
+    return redact_text(text)
+
+
+def containers_of(pod: JsonObject) -> list[JsonObject]:
+    return [*pod["spec"]["containers"], *pod["spec"].get("initContainers", [])]
+
+
 def pod_fault(pod: JsonObject, surroundings: Surroundings, *, making_room: bool = False) -> str | None:
     # An evicted pod lingers after its replacement has started.
     if condition(pod, "Ready").get("status") == "True" or value_at(pod, ("status", "phase")) == "Failed":
@@ -43,7 +60,7 @@ def pod_fault(pod: JsonObject, surroundings: Surroundings, *, making_room: bool 
     if scheduled.get("reason") == "Unschedulable":
         return None if making_room else _unschedulable(pod, scheduled.get("message", ""), surroundings)
     for status in container_statuses(pod):
-        if fault := _container_fault(pod, status):
+        if fault := _container_fault(pod, status, surroundings):
             return fault
     if value_at(pod, ("status", "phase")) == "Pending":
         for event in surroundings.events_of(pod):
@@ -52,7 +69,7 @@ def pod_fault(pod: JsonObject, surroundings: Surroundings, *, making_room: bool 
     return None
 
 
-def _container_fault(pod: JsonObject, status: JsonObject) -> str | None:
+def _container_fault(pod: JsonObject, status: JsonObject, surroundings: Surroundings) -> str | None:
     waiting = value_at(status, ("state", "waiting")) or {}
     reason, message = waiting.get("reason"), waiting.get("message", "")
     is_init = status in pod["status"].get("initContainerStatuses", [])
@@ -69,7 +86,9 @@ def _container_fault(pod: JsonObject, status: JsonObject) -> str | None:
         return None
     if ended.get("reason") == "OOMKilled":
         return f"{container} ran out of memory and was killed. Raise resources.limits.memory, or load a smaller model."
-    last_lines = "\n".join(line[:300] for line in ended.get("message", "").strip().splitlines()[-_LOG_LINES:])
+    # The kubelet copies the log's end into the status only after an exit code other than 0.
+    log = ended.get("message") or surroundings.log_of(pod, status["name"], "terminated" not in status["state"])
+    last_lines = "\n".join(line[:300] for line in redact_log(log, pod).strip().splitlines()[-LOG_LINES:])
     crash = f"{container} keeps crashing (exit code {ended.get('exitCode')}). Check the model's path and the arguments."
     return f"{crash} Its last log lines:\n{last_lines}" if last_lines else crash
 

@@ -17,7 +17,7 @@ from apps.changes.queries import get_change
 from apps.changes.requests import ChangeRequest
 from apps.changes.review import review_of
 from apps.clusters.queries import visible_namespaces
-from apps.configs.queries import get_preset, get_service
+from apps.configs.queries import get_preset, get_service, require_preset_editor
 from apps.dashboard.base import PageRequest
 from apps.dashboard.pages.changes.plans import plan_context
 from apps.releases import actions
@@ -85,6 +85,7 @@ def new_preset(request: PageRequest) -> HttpResponse:
 
 def edit_preset(request: PageRequest, preset_id: int) -> HttpResponse:
     preset = get_preset(request.user, preset_id)
+    require_preset_editor(request.user, preset)
     start = ChangeRequest(manifest=preset.current.document if preset.current else "", preset=preset.pk)
     fixed = (*_PLACE_FIELDS, "upgrade")
     return _editor(request, f"Edit preset {preset.name}", start, back=preset.get_absolute_url(), fixed=fixed)
