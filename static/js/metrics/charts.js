@@ -13,13 +13,20 @@ const part = (element, name) => element.querySelector(`[data-part=${name}]`);
 let charts = null;
 let zoom = null;
 let dragging = false;
+let plotlyAsked = false;
 
-// It is large, so it loads beside the page and holds up none of the page's own scripts.
-const plotly = new Promise((resolve, reject) => {
-  const script = Object.assign(document.createElement("script"), { src: root.dataset.plotly, onload: resolve, onerror: reject });
-  document.head.append(script);
-});
-plotly.then(draw, () => say("The chart library did not load. Reload the page.", "bad"));
+// It is large, so it loads only once the page has, and only when there is something to draw.
+function loadPlotly() {
+  if (plotlyAsked) return;
+  plotlyAsked = true;
+  const onerror = () => {
+    plotlyAsked = false;
+    say("The chart library did not load. It will be tried again.", "bad");
+  };
+  const add = () => document.head.append(Object.assign(document.createElement("script"), { src: root.dataset.plotly, onload: draw, onerror }));
+  if (document.readyState === "complete") add();
+  else addEventListener("load", add);
+}
 
 function chosen() {
   return new URLSearchParams([...new URLSearchParams(location.search)].filter(([name]) => CHOICES.includes(name)));
@@ -34,10 +41,11 @@ async function load(signal) {
     say(body.detail ?? "The charts could not be refreshed, so they may be out of date.", "bad");
     return 10;
   }
+  const changed = JSON.stringify(body) !== JSON.stringify(charts);
   charts = body;
   say(body.problem?.detail, body.problem?.reason === "prometheus_failed" ? "bad" : "warn", body.fix);
-  draw();
-  return Math.min(Math.max((body.end - body.start) / 300, 3), 60);
+  if (changed) draw();
+  return Math.min(Math.max((body.end - body.start) / 300, 3), body.problem ? 10 : 60);
 }
 
 function say(text, tone, fix) {
@@ -75,11 +83,11 @@ function drawPanel(element, panel) {
   element.querySelector("h3").textContent = panel.title;
   part(element, "partial").hidden = !panel.partial;
   part(element, "detail").textContent = panel.detail;
-  part(element, "latest").textContent = latest(panel);
-  if (!window.Plotly) return;
-  if (panel.state !== "ok") return Plotly.purge(plot);
+  part(element, "latest").replaceChildren(...latest(panel));
+  if (panel.state !== "ok") return window.Plotly?.purge(plot);
+  if (!window.Plotly) return loadPlotly();
   const fresh = !plot.data;
-  const { data, layout } = figure(panel, charts, zoom);
+  const { data, layout } = figure(panel, charts, zoom, isBrokenDown());
   Plotly.react(plot, data, { ...layout, width: plot.clientWidth }, CONFIG);
   if (!fresh) return;
   plot.on("plotly_relayout", (change) => {
@@ -88,11 +96,13 @@ function drawPanel(element, panel) {
   plot.on("plotly_doubleclick", () => setZoom(null));
 }
 
-function latest({ series, unit }) {
-  const main = series.find(({ name }) => name === "p95") ?? (chosen().has("split") || chosen().has("compare") ? null : series[0]);
+const isBrokenDown = () => chosen().has("split") || chosen().has("compare");
+
+function latest({ id, series, unit }) {
+  const main = isBrokenDown() ? null : (series.find(({ name }) => name === "p95") ?? series[0]);
   const value = main?.points.at(-1)[1] ?? null;
-  if (value === null) return "";
-  return `${series.length > 1 || main.name === "mean" ? main.name : ""} ${format(value, unit)}`;
+  if (value === null) return [];
+  return [Object.assign(document.createElement("small"), { textContent: main.name === id ? "" : main.name }), ` ${format(value, unit)}`];
 }
 
 function setZoom(range) {

@@ -10,24 +10,25 @@ const asText = (name) => name.replace(/[&<>]/g, (character) => `&#${character.ch
 const clock = (seconds) =>
   new Date((seconds - new Date(seconds * 1000).getTimezoneOffset() * 60) * 1000).toISOString().slice(0, -1);
 
-export function figure(panel, charts, zoom) {
+export function figure(panel, charts, zoom, brokenDown) {
   const largest = Math.max(...panel.series.map(({ points }) => Math.max(...points.map(([, value]) => value ?? 0))));
   const [size, suffix] = scaleFor(panel.unit, largest);
-  const axis = { gridcolor: token("line"), zeroline: false, automargin: true };
+  const axis = { gridcolor: token("line"), zeroline: false, automargin: true, ticklabelstandoff: 4 };
   const top = (largest / size) * 1.15 || 1;
+  const legendHeight = 20 * (panel.series.some(({ name }) => name.length > 12) ? Math.min(panel.series.length, 4) : 1);
   return {
     data: panel.series.map((series, position) => trace(panel, series, position, size)),
     layout: {
       uirevision: "kept",
-      height: 190,
-      margin: { l: 56, r: 10, t: 16, b: 24 },
+      height: 170 + legendHeight,
+      margin: { l: 44, r: 10, t: 16, b: 24 },
       paper_bgcolor: "transparent",
       plot_bgcolor: "transparent",
       font: { family: getComputedStyle(document.body).fontFamily, size: 11, color: token("muted") },
       hovermode: "x unified",
       hoverlabel: { bgcolor: token("surface"), bordercolor: token("line"), font: { color: token("text") }, namelength: -1 },
-      showlegend: panel.series.length > 1 || panel.series[0].name !== panel.id,
-      legend: { orientation: "h", x: 0, y: 0, yref: "container", yanchor: "bottom", maxheight: 44 },
+      showlegend: brokenDown || panel.series.length > 1 || panel.unit === "seconds",
+      legend: { orientation: "h", x: 0, y: 0, yref: "container", yanchor: "bottom", maxheight: 92 },
       xaxis: {
         ...axis,
         type: "date",

@@ -4,7 +4,7 @@ import { getJson, poll } from "./polling.js";
 
 const WORDS = { no_data: "no data", error: "error", unsupported: "n/a" };
 const UNANSWERED = { state: "error", points: [], detail: "Modelward did not answer." };
-const [WIDTH, HEIGHT] = [56, 18];
+const [WIDTH, HEIGHT] = [64, 13];
 const rows = new Map();
 let asked = "";
 

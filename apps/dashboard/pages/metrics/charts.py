@@ -2,7 +2,8 @@
 
 import gzip
 from functools import cache
-from importlib.metadata import distribution
+from importlib.metadata import version
+from importlib.resources import files
 
 from django import forms
 from django.http import HttpRequest, HttpResponse, JsonResponse
@@ -100,14 +101,14 @@ def traffic_data(request: PageRequest) -> HttpResponse:
 
 @cache
 def _plotly_bundle() -> bytes:
-    bundle = distribution("plotly").locate_file("plotly/package_data/plotly.min.js")
-    return gzip.compress(bundle.read_text(encoding="utf-8").encode(), compresslevel=6)
+    bundle = files("plotly") / "package_data" / "plotly.min.js"
+    return gzip.compress(bundle.read_bytes(), compresslevel=6)
 
 
 @require_safe
 @cache_control(private=True, max_age=24 * 3600)
 @vary_on_headers("Accept-Encoding")
-@etag(lambda request: f'W/"{distribution("plotly").version}"')
+@etag(lambda request: f'W/"{version("plotly")}"')
 def plotly_script(request: HttpRequest) -> HttpResponse:
     if "gzip" in request.headers.get("Accept-Encoding", ""):
         return HttpResponse(_plotly_bundle(), content_type="text/javascript", headers={"Content-Encoding": "gzip"})
