@@ -143,6 +143,6 @@ def test_what_would_not_render_back_is_refused_by_its_path(drift, reason):
     ],
 )
 def test_stopping_scales_every_role_to_zero(spec):
-    text = f"apiVersion: modelward.dev/v1\nkind: ModelServiceConfig\nmetadata: {{name: a}}\nspec: {spec[:-1]}, modelId: a/b}}\n"
+    text = f"{DOCUMENT.partition('spec:')[0]}spec: {spec[:-1]}, modelId: a/b}}\n"
     stopped = rendered(stopped_document(text, PLACE, has_one_role="prefill" not in spec))
     assert {each["spec"]["replicas"] for each in stopped.objects if each["kind"] == "Deployment"} == {0}

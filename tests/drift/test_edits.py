@@ -224,7 +224,7 @@ def test_each_edit_is_judged_rightly_and_each_drift_is_reverted_exactly(site, sh
     def drifted():
         return {name for name, row in site.services().items() if row["sync"] != "in_sync"}
 
-    # The watches alone must find all drift. A check of everything then shows that they did not merely overlook the rest.
+    # The watches alone must find all drift. A check of everything then shows that the rest was not just overlooked.
     wait_for(lambda: drifted() >= set(DRIFT), "every drift to be seen")
     site.check_again()
     assert drifted() == set(DRIFT)

@@ -27,7 +27,7 @@ def populated(cast, places, api):
     propose(editor, preset(f"{SECRET}-preset", deployment={"replicas": 1}) + document, ["staging"])
     job = answer(editor.post("changes/", {"manifest": document}, HTTP_PREFER="respond-async"), 202)
     robot = teams.set_robot(actor=admin, team=cast.ml, name=f"{SECRET}-robot", role="editor")
-    weekly = {"weekdays": ["sunday"], "start_time": "01:00", "end_time": "02:00"}
+    weekly = {"weekdays": ["sun"], "start_time": "01:00", "end_time": "02:00"}
     return SimpleNamespace(
         change=propose(editor, document, ["production"]),
         service=Service.objects.get().pk,
