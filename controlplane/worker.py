@@ -4,7 +4,7 @@ import logging
 import os
 import socket
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -20,15 +20,15 @@ _ROUND_SECONDS = 1
 _STOP_SECONDS = 5
 
 
-class Rounds(threading.Thread):
+class Rounds:
     """Keeps this worker's cluster leases and watchers, and runs the sweeps that belong to no one cluster."""
 
     def __init__(self, holder: str) -> None:
-        super().__init__(name="rounds", daemon=True)
         self._holder = holder
         self._stopping = threading.Event()
+        self._threads: list[threading.Thread] = []
 
-    def run(self) -> None:
+    def start(self) -> None:
         # Imported late: Celery loads this module before Django is set up.
         from apps.drift.leases import Watchers
         from apps.metrics import tasks as metrics
@@ -36,20 +36,31 @@ class Rounds(threading.Thread):
         from apps.releases import tasks as releases
 
         watchers = Watchers(self._holder)
+        # The leases have a thread of their own, so that a slow sweep cannot cost them.
+        for jobs, finish in [
+            ([watchers.adjust], watchers.stop),
+            ([releases.sweep, notifications.sweep, metrics.sweep], None),
+        ]:
+            self._threads.append(threading.Thread(target=self._repeat, args=(jobs, finish), name="rounds", daemon=True))
+            self._threads[-1].start()
+
+    def stop(self) -> None:
+        self._stopping.set()
+        for thread in self._threads:
+            thread.join(_STOP_SECONDS)
+
+    def _repeat(self, jobs: list[Callable[[], None]], finish: Callable[[], None] | None) -> None:
         while not self._stopping.is_set():
-            for job in (watchers.adjust, releases.sweep, notifications.sweep, metrics.sweep):
+            for job in jobs:
                 try:
                     job()
                 except Exception:
                     logger.exception("A round failed; the next one tries again. job=%s", job.__module__)
                     close_old_connections()
             self._stopping.wait(_ROUND_SECONDS)
-        watchers.stop()
+        if finish:
+            finish()
         connection.close()
-
-    def stop(self) -> None:
-        self._stopping.set()
-        self.join(_STOP_SECONDS)
 
 
 class _RoundsStep(bootsteps.StartStopStep):

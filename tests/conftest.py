@@ -5,6 +5,7 @@ pytest_plugins = [
     "tests.support.cast",
     "tests.support.browser",
     "tests.support.live",
+    "tests.support.programs",
     "tests.support.populated",
 ]
 

@@ -13,6 +13,8 @@ USAGE = """\
 ./run test PART...         some of: lint types imports migrations sqlite postgres
 ./run test quick           the tests that need no cluster or browser
 ./run test ARGUMENTS...    pytest's own, such as: tests/changes -k approve"""
+# Each process starts clusters of its own, so more than two gain little. A file's tests may share a server.
+PYTEST = ("pytest", "-q", "--numprocesses=2", "--dist=loadfile")
 
 
 def tool(*words, **environment):
@@ -22,7 +24,7 @@ def tool(*words, **environment):
 
 def on_postgres():
     with tempfile.TemporaryDirectory(prefix="modelward-postgres-") as folder, Postgres(Path(folder)) as postgres:
-        return tool("pytest", "-q", "-m", "database and not browser", MODELWARD_TEST_DATABASE_URL=postgres.url)
+        return tool(*PYTEST, "-m", "database and not browser", MODELWARD_TEST_DATABASE_URL=postgres.url)
 
 
 PARTS = {
@@ -30,7 +32,7 @@ PARTS = {
     "types": lambda: tool("mypy"),
     "imports": lambda: tool("lint-imports"),
     "migrations": lambda: tool("python", "manage.py", "makemigrations", "--check", "--dry-run"),
-    "sqlite": lambda: tool("pytest", "-q"),
+    "sqlite": lambda: tool(*PYTEST),
     "postgres": on_postgres,
 }
 
@@ -40,7 +42,7 @@ def main(words):
         print(USAGE)
         return 0
     if words == ["quick"]:
-        words = ["-q", "-m", "not cluster and not browser"]
+        words = [*PYTEST[1:], "-m", "not cluster and not browser"]
     if not set(words) <= set(PARTS):
         return 0 if tool("pytest", *words) else 1
     failed = []

@@ -4,14 +4,25 @@ from typing import Any, cast
 
 from django.db.models import QuerySet
 from rest_framework.generics import GenericAPIView
+from rest_framework.permissions import SAFE_METHODS
+from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.serializers import BaseSerializer
 
 from apps.accounts.models import User
+from controlplane.domain.errors import InvalidInput
 
 
 class Route(GenericAPIView[Any]):
     """Parses, calls one action or query, and serializes. The rules are in the action."""
+
+    has_dry_run = False
+
+    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
+        super().initial(request, *args, **kwargs)
+        # Ignoring it would make the very write that the caller meant to avoid.
+        if request.method not in SAFE_METHODS and "dry_run" in request.query_params and not self.has_dry_run:
+            raise InvalidInput.at("dry_run", "This route has no dry run. Nothing was changed.")
 
     @property
     def user(self) -> User:

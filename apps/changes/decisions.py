@@ -9,7 +9,7 @@ from apps.accounts.access import has_role
 from apps.accounts.models import Role, User
 from apps.audit.actions import record
 from apps.changes.gates import is_approver_at, may_declare_emergency, standing_of
-from apps.changes.models import UNRELEASED, Approval, Change, Comment, Gate, Item, State
+from apps.changes.models import OPEN, UNRELEASED, Approval, Change, Comment, Gate, Item, State
 from apps.changes.progress import refresh
 from apps.changes.queries import unreviewed_emergencies, visible_gates
 from apps.notifications.actions import notify
@@ -58,7 +58,8 @@ def declare_emergency(actor: User, change: Change, digest: str, reason: str) -> 
     if not (reason := redact_text(reason.strip())):
         raise InvalidInput.at("reason", "Say why this cannot wait.")
     _require_digest(change, digest)
-    for gate in _waiting(change, gates):
+    # A freeze can also hold an item that was released before it began.
+    for gate in _waiting(change, gates, OPEN):
         gate.emergency_by, gate.emergency_reason, gate.emergency_reviewed_by = actor, reason, None
         gate.save()
         record(actor, "change.emergency", change, team=gate.team, environment=str(gate.environment), reason=reason)

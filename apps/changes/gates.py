@@ -51,7 +51,8 @@ def standing_of(gate: Gate) -> Standing:
         now = timezone.now()
         # Once every item is through, the approvals are history, which neither time nor a lost role undoes.
         is_history = gate.opened_at is not None and not gate.items.filter(state__in=UNRELEASED).exists()
-        for approval in gate.approvals.select_related("user"):
+        authors = [] if is_history else gate.change.authors.all()
+        for approval in gate.approvals.exclude(user__in=authors).select_related("user"):
             for_team = _approves_for(approval.user, gate.team)
             for_second = gate.second_team is not None and _approves_for(approval.user, gate.second_team)
             expired = is_expired(approval.at, gate.environment.approval_expiry_hours, now)

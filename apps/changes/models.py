@@ -1,5 +1,7 @@
 """A change, its items, and the gates and approvals between them and the clusters."""
 
+import uuid
+
 from django.db import models
 
 from apps.accounts.models import ApiToken, Team, User
@@ -213,6 +215,8 @@ class PlanJob(models.Model):
         DONE = "done"
         FAILED = "failed"
 
+    # Not a number, which a caller could take for a change's id.
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4)
     user = models.ForeignKey(User, on_delete=models.CASCADE, related_name="+")
     token = models.ForeignKey(ApiToken, on_delete=models.CASCADE, null=True, related_name="+")
     request = models.JSONField()

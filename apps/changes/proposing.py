@@ -1,5 +1,6 @@
 """Storing a plan as a change, or in place of an open one. Call these under the workflow lock."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from django.db.models import Max
@@ -16,7 +17,6 @@ from apps.configs.models import Preset, Rendering
 from apps.notifications.actions import notify
 from controlplane.domain.digests import digest_of
 from controlplane.domain.errors import Conflict, Forbidden, InvalidInput
-from controlplane.domain.redaction import redact_text
 
 
 def find_repeated(actor: User, request: ChangeRequest) -> Change | None:
@@ -43,6 +43,8 @@ def find_open_twin(actor: User, plan: Plan) -> Change | None:
     sharing = (Item if plan.work else PresetEdit).objects.filter(digest__in=sorted(wanted)[:100])
     # An applied one can match too, when the same request was sent twice at once.
     for change in changes.filter(pk__in=sharing.values("change"), state__in=[*OPEN, State.APPLIED]):
+        if change.not_before != plan.change.not_before:
+            continue
         left = set(change.items.filter(state__in=UNRELEASED).values_list("digest", flat=True))
         left |= set(change.preset_edits.filter(published=False).values_list("digest", flat=True))
         is_whole = not change.items.exclude(state__in=[*OPEN, State.APPLIED]).exists()
@@ -51,13 +53,15 @@ def find_open_twin(actor: User, plan: Plan) -> Change | None:
     return None
 
 
-def store(actor: User, plan: Plan, co_authors: list[User]) -> Change:
-    change = plan.change
-    change.title = redact_text(change.title)[:200]
-    change.save()
-    _fill(actor, change, plan, "change.proposed")
-    change.authors.add(*co_authors)
-    return change
+def store(actor: User, plan: Plan) -> Change:
+    plan.change.save()
+    _fill(actor, plan.change, plan, "change.proposed")
+    return plan.change
+
+
+def credit(change: Change, plan: Plan, co_authors: Sequence[User]) -> None:
+    """Also for an open change that a request has found again: whoever is behind that request may not approve it."""
+    change.authors.add(*co_authors, *_person_behind(plan))
 
 
 def amend(actor: User, change: Change, plan: Plan) -> None:
@@ -67,7 +71,7 @@ def amend(actor: User, change: Change, plan: Plan) -> None:
     change.gates.filter(items=None).delete()
     change.preset_edits.filter(published=False).delete()
     change.request, change.not_before = plan.change.request, plan.change.not_before
-    change.title = redact_text(plan.request.title)[:200] or change.title
+    change.title = plan.request.title or change.title
     change.digest = plan.change.digest
     change.save()
     released = set(change.items.values_list("namespace", "name"))
@@ -94,10 +98,12 @@ def require_amendable(actor: User, change: Change) -> None:
 
 
 def _fill(actor: User, change: Change, plan: Plan, event: str) -> None:
-    change.authors.add(actor, *_person_behind(plan))
+    change.authors.add(actor)
     for edit in plan.preset_edits:
         version = edit.version
         version.preset = Preset.objects.get_or_create(team=version.preset.team, name=version.preset.name)[0]
+        if version.preset.current != edit.base:
+            raise Conflict(f"The preset {version.preset.name} has just been edited. Try again.", code="outdated_base")
         version.number = (version.preset.versions.aggregate(last=Max("number"))["last"] or 0) + 1
         version.save()
         edit.change = change

@@ -1,5 +1,7 @@
 """Changes, as far as a user may see them: those at their teams' gates, and at gates that ask for their teams."""
 
+from uuid import UUID
+
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from apps.accounts.access import teams_of
@@ -63,7 +65,7 @@ def unreviewed_emergencies(user: User) -> QuerySet[Gate]:
     return visible_gates(user).exclude(emergency_by=None).filter(emergency_reviewed_by=None)
 
 
-def get_plan_job(user: User, job_id: int) -> PlanJob:
+def get_plan_job(user: User, job_id: UUID) -> PlanJob:
     job = PlanJob.objects.filter(user=user, pk=job_id).first()
     if job is None:
         raise NotFound

@@ -3,7 +3,12 @@
 from dataclasses import asdict, dataclass, field
 from datetime import datetime
 
+from controlplane.domain.errors import InvalidInput
 from controlplane.domain.json_types import JsonObject
+from controlplane.domain.plain_text import shortened
+from controlplane.domain.redaction import redact_text
+
+TITLE_LENGTH = 200
 
 
 @dataclass(frozen=True)
@@ -29,6 +34,11 @@ class ChangeRequest:
     on_behalf_of: str = ""
     not_before: datetime | None = None
     idempotency_key: str = ""
+
+    def __post_init__(self) -> None:
+        if redact_text(self.source_url) != self.source_url:
+            raise InvalidInput.at("source_url", "Leave the login or token out of the URL: it would be shown to all.")
+        object.__setattr__(self, "title", shortened(redact_text(self.title), TITLE_LENGTH))
 
     def to_json(self) -> JsonObject:
         return {**asdict(self), "not_before": self.not_before and self.not_before.isoformat()}

@@ -83,7 +83,9 @@ class Review:
 
     @property
     def may_declare_emergency(self) -> bool:
-        return any(not g.gate.emergency_by and may_declare_emergency(self.user, g.gate) for g in self.waiting_gates)
+        held = {item.gate_id for item in self.items if item.state in UNRELEASED or item.waiting_for}
+        gates = (each.gate for each in self.gates if each.gate.pk in held)
+        return any(not gate.emergency_by and may_declare_emergency(self.user, gate) for gate in gates)
 
     @property
     def may_review_emergency(self) -> bool:

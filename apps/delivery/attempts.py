@@ -6,7 +6,7 @@ from apps.configs.models import Rendering, Service
 from apps.configs.renderings import goal_for, objects_by_key
 from apps.delivery.models import Delivery, InventoryEntry
 from controlplane.clients.kubernetes import ClusterError, ClusterUnreachable
-from controlplane.clients.kubernetes.converge import LiveObjects, converge
+from controlplane.clients.kubernetes.converge import LiveObjects, check_creatable, converge
 from controlplane.domain.drift import fingerprint
 from controlplane.domain.errors import Conflict
 from controlplane.domain.json_types import JsonObject
@@ -61,7 +61,9 @@ class Attempt:
         except ClusterUnreachable:
             raise
         except ClusterError as error:
-            self.fail(f"{self._subject}: {error.detail}", permanently=error.is_permanent)
+            # Once the revision has landed only pruning is left, which must go on trying: a stray Ingress still serves.
+            subject = f"{self._subject} could not be removed" if self.landed else self._subject
+            self.fail(f"{subject}: {error.detail}", permanently=error.is_permanent and not self.landed)
         except Conflict as conflict:
             self.fail(conflict.detail, permanently=True)
 
@@ -74,28 +76,30 @@ class Attempt:
         applied = service.applied_revision
         previous = objects_by_key(applied.rendering if applied else None).get(key)
         live = objects.listed(key[0]).get(key[1])
+        goal = goal_for(body, target, self.owner, service.generation, previous)
 
         def is_clean(found: JsonObject) -> bool:
-            return fingerprint(found) == entry.fingerprint
+            return fingerprint(found, goal.ignored) == entry.fingerprint
 
         # After a generation that never landed, a worker may still be about to write it. Only a stamp stops that one.
         no_gap = service.generation - service.applied_generation <= 1
         if live and no_gap and body == previous and is_clean(live):
             return
-        goal = goal_for(body, target, self.owner, service.generation, previous)
         try:
             result = converge(objects.client, goal, live, may_write=self._require_own, is_clean=is_clean)
         except ClusterError as error:
             if not error.is_immutable_field:
                 raise
-            if not (service.target_revision and self._subject in service.target_revision.recreates):
+            approved = service.target_revision.recreates if service.target_revision and self.is_new_generation else []
+            if self._subject not in approved:
                 raise Conflict(
                     f"{self._subject} would have to be recreated, which nobody has approved: {error.detail}. "
                     "Delete it in the cluster and revert, or plan the change again while the cluster answers."
                 ) from None
+            check_creatable(objects.client, goal)
             self._remove(objects, key)
             result = converge(objects.client, goal, None, may_write=self._require_own, is_clean=is_clean)
-        entry.uid, entry.fingerprint = result["metadata"]["uid"], fingerprint(result)
+        entry.uid, entry.fingerprint = result["metadata"]["uid"], fingerprint(result, goal.ignored)
         self.written.append(self._subject)
 
     def _prune(self, objects: LiveObjects, keys: list[Key]) -> None:

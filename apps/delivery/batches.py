@@ -1,9 +1,13 @@
 """Claiming due services of one cluster under a lease, and seeing them through."""
 
 import logging
+import threading
 import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from datetime import datetime, timedelta
 
+from django.db import DatabaseError, connection
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
@@ -44,9 +48,28 @@ def deliver_batch(cluster_id: int) -> bool:
     attempts = claim(cluster_id, lease)
     if not attempts:
         return False
-    answered = run(attempts, lease)
+    with _heartbeat(lease):
+        answered = run(attempts, lease)
     write_back(attempts, lease)
     return answered
+
+
+@contextmanager
+def _heartbeat(lease: str) -> Iterator[None]:
+    """One call to a slow cluster can outlast the lease, which should run out only when this process has stopped."""
+    done = threading.Event()
+
+    def beat() -> None:
+        while not done.wait(LEASE.total_seconds() / 4):
+            with suppress(DatabaseError), workflow_lock():
+                Delivery.objects.filter(lease=lease).update(lease_expires_at=timezone.now() + LEASE)
+            connection.close()
+
+    threading.Thread(target=beat, name="delivery-lease", daemon=True).start()
+    try:
+        yield
+    finally:
+        done.set()
 
 
 def claim(cluster_id: int, lease: str) -> list[Attempt]:
@@ -83,7 +106,7 @@ def run(attempts: list[Attempt], lease: str) -> bool:
     objects: dict[str, LiveObjects] = {}
     for attempt in attempts:
         namespace, now = attempt.service.namespace.name, timezone.now()
-        if not _still_mine(attempt, cluster, lease, now):
+        if not _still_mine(attempt, cluster, lease):
             continue
         if _waits_for_freeze(attempt, now):
             continue
@@ -101,11 +124,9 @@ def run(attempts: list[Attempt], lease: str) -> bool:
     return True
 
 
-def _still_mine(attempt: Attempt, cluster: Cluster, lease: str, now: datetime) -> bool:
+def _still_mine(attempt: Attempt, cluster: Cluster, lease: str) -> bool:
     """Asked just before each service is written: the lease may be lost, writes paused, or the request outdated."""
     claimed = attempt.delivery
-    if claimed.lease_expires_at and claimed.lease_expires_at - now < LEASE / 2:
-        Delivery.objects.filter(lease=lease, lease_expires_at__lt=now + LEASE / 2).update(lease_expires_at=now + LEASE)
     unchanged = {"lease": lease, "requests": claimed.requests, "revert_requested": claimed.revert_requested}
     return Delivery.objects.filter(
         pk=claimed.pk,

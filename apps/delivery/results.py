@@ -17,7 +17,7 @@ _LOOK_AGAIN = timedelta(seconds=5)
 
 
 def write_back(attempts: list[Attempt], lease: str) -> None:
-    """A worker that has lost its lease writes nothing: whoever took over knows better."""
+    """A worker that has lost its lease only audits what it wrote: whoever took over knows the rest better."""
     with workflow_lock():
         now = timezone.now()
         still_held = Delivery.objects.filter(lease=lease).in_bulk([attempt.delivery.pk for attempt in attempts])
@@ -25,6 +25,10 @@ def write_back(attempts: list[Attempt], lease: str) -> None:
         for attempt in attempts:
             if delivery := still_held.get(attempt.delivery.pk):
                 settled += _note(attempt, delivery, now)
+            elif attempt.written or attempt.removed:
+                record(
+                    WORKER, "service.written", attempt.service, team=attempt.service.namespace.team, **_writes(attempt)
+                )
         refresh(item.change_id for item in settled)
         announce_settled(item.gate_id for item in settled)
 
@@ -55,9 +59,13 @@ def _note(attempt: Attempt, delivery: Delivery, now: datetime) -> list[Item]:
     return settled
 
 
+def _writes(attempt: Attempt) -> dict[str, object]:
+    return {"written": attempt.written, "removed": [str(entry) for entry in attempt.removed]}
+
+
 def _audit(attempt: Attempt) -> None:
     service = attempt.service
-    detail: dict[str, object] = {"written": attempt.written, "removed": [str(entry) for entry in attempt.removed]}
+    detail = _writes(attempt)
     if service.target and service.target_revision:
         detail["revision"] = service.target_revision.number
     if attempt.error_is_permanent:
@@ -116,7 +124,7 @@ def _show(attempt: Attempt) -> None:
     if attempt.landed:
         # The old health says nothing of what has just been written.
         fresh = {"health": Health.PROGRESSING, "health_reason": "Just applied."} if attempt.written else {}
-        status.update(sync=Sync.IN_SYNC, sync_reason="", **fresh)
+        status.update(sync=Sync.IN_SYNC, sync_reason=attempt.error, **fresh)
     elif attempt.error_is_permanent:
         status.update(sync=Sync.FAILED, sync_reason=attempt.error)
     elif attempt.error or attempt.postponed_because:

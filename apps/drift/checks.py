@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from datetime import datetime, timedelta
 from itertools import groupby
 
+from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
@@ -56,7 +57,11 @@ def check_batch(cluster_id: int) -> bool:
     with workflow_lock():
         present = _with_state(ids).in_bulk()
         for finding in findings:
-            _store(finding, present[finding.service.pk], started)
+            try:
+                with transaction.atomic():
+                    _store(finding, present[finding.service.pk], started)
+            except Exception:
+                logger.exception("A check could not be stored. service=%s", finding.service)
     return bool(ids)
 
 
@@ -124,7 +129,7 @@ def _show(finding: Finding, service: Service) -> None:
         status.sync_reason = delivery.error or (status.sync_reason if was_applying else "")
     else:
         status.sync = Sync.DRIFTED if finding.drift else Sync.IN_SYNC
-        status.sync_reason = delivery.error if finding.drift else ""
+        status.sync_reason = delivery.error if finding.drift or not delivery.gave_up else ""
         if not finding.drift and delivery.gave_up:
             Delivery.objects.filter(pk=delivery.pk).update(gave_up=False, error="")
     if finding.health:

@@ -73,14 +73,16 @@ class Inspector:
                 drift.append(absence(body))
             elif rival := owner.rival_for(found, entry.uid):
                 drift.append(absence(body, f"replaced by an object of {rival}"))
-            elif fingerprint(found) != entry.fingerprint:
+            else:
                 # An object that later generations left unchanged keeps its older stamp.
                 stamp = min(generation_of(found) or service.generation, service.generation)
                 goal = goal_for(body, rendering, owner, stamp, previous=body)
+                if (present := fingerprint(found, goal.ignored)) == entry.fingerprint:
+                    continue
                 if differences := find_drift(self._objects.client, goal, found):
                     drift += differences
                 else:
-                    entry.uid, entry.fingerprint = found["metadata"]["uid"], fingerprint(found)
+                    entry.uid, entry.fingerprint = found["metadata"]["uid"], present
                     finding.verified.append(entry)
         return drift
 

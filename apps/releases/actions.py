@@ -1,6 +1,5 @@
 """The ways to alter a service. Each stores a decision and releases what that allows, in one transaction."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from apps.accounts.access import require_role
@@ -35,18 +34,20 @@ class Proposal:
         return subject
 
 
-def propose(*, actor: User, request: ChangeRequest, co_authors: Sequence[User] = ()) -> Proposal:
+def propose(*, actor: User, request: ChangeRequest, redoing: Change | None = None) -> Proposal:
+    """Whoever wrote the change that is being redone has written this one too."""
     if repeated := proposing.find_repeated(actor, request):
         return Proposal(repeated)
-    plan = make_plan(actor, request)
+    plan = make_plan(actor, request, redoing)
     with workflow_lock():
         change = proposing.find_repeated(actor, request) or proposing.find_open_twin(actor, plan)
         is_new = change is None and not plan.is_empty
         if is_new:
-            change = proposing.store(actor, plan, list(co_authors))
-            advance(change)
+            change = proposing.store(actor, plan)
         if change:
+            proposing.credit(change, plan, list(redoing.authors.all()) if redoing else [])
             proposing.remember_key(actor, request, change)
+            advance(change)
             change.refresh_from_db()
     return Proposal(change, plan, is_new)
 
@@ -56,7 +57,7 @@ def amend(*, actor: User, change_id: int, edits: dict[str, object]) -> Change:
     change = get_change(actor, change_id)
     proposing.require_amendable(actor, change)
     request = replace(request_again(change), **edits)  # type: ignore[arg-type]
-    plan = make_plan(actor, replace(request, delete=None) if request.manifest else request)
+    plan = make_plan(actor, replace(request, delete=None) if request.manifest else request, change)
     if plan.is_empty:
         raise Conflict("With this edit the change would do nothing. Withdraw it instead.", code="nothing_to_do")
     with workflow_lock():
@@ -67,11 +68,11 @@ def amend(*, actor: User, change_id: int, edits: dict[str, object]) -> Change:
 
 
 def plan_again(*, actor: User, change_id: int) -> Proposal:
-    """A new change from an old one's request. Whoever wrote the old one has written this one too."""
+    """A new change for what is left undone of an old one."""
     change = get_change(actor, change_id)
     if not proposing.may_rework(actor, change):
         raise Forbidden("Planning a change again needs the editor role in every team that it touches.")
-    return propose(actor=actor, request=request_again(change), co_authors=list(change.authors.all()))
+    return propose(actor=actor, request=request_again(change), redoing=change)
 
 
 def approve(*, actor: User, change_id: int, digest: str, comment: str = "") -> Change:

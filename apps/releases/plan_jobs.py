@@ -34,17 +34,17 @@ def start(*, actor: User, request: ChangeRequest, dry_run: bool) -> PlanJob:
         job = PlanJob.objects.create(
             user=actor, token=actor.token, request=request.to_json(), dry_run=dry_run, due_at=timezone.now()
         )
-        enqueue(plan, job.pk)
+        enqueue(plan, str(job.pk))
     return job
 
 
 def sweep() -> None:
     for job_id in PlanJob.objects.filter(due_at__lte=timezone.now()).values_list("pk", flat=True):
-        enqueue(plan, job_id)
+        enqueue(plan, str(job_id))
 
 
 @app.task(name="releases.plan")
-def plan(job_id: int) -> None:
+def plan(job_id: str) -> None:
     if not PlanJob.objects.filter(pk=job_id, due_at__lte=timezone.now()).update(due_at=timezone.now() + _LEASE):
         return
     job = PlanJob.objects.get(pk=job_id)

@@ -14,6 +14,8 @@ from apps.clusters.queries import frozen_until
 from apps.configs.models import Revision, Service, ServiceStatus
 from apps.delivery.actions import request_delivery
 
+_PAUSED = "Writes to the cluster are paused."
+
 
 def advance(change: Change) -> None:
     """Releases what may be released now, checking everything again: time has passed since it was approved."""
@@ -26,11 +28,26 @@ def advance(change: Change) -> None:
     refresh([change.pk])
 
 
+def is_still_waiting(gate: Gate) -> bool:
+    """Whether advancing would change nothing. It needs no lock, so a long freeze costs the sweep little."""
+    waiting = set(
+        gate.items.filter(state=State.APPROVED).values_list("waiting_for", "namespace__cluster__writes_paused")
+    )
+    reason = _reason_to_wait(gate, timezone.now())
+    is_unchanged = {text for text, _ in waiting} == {reason} if reason else waiting == {(_PAUSED, True)}
+    return is_unchanged and standing_of(gate).is_open
+
+
 def _advance_gate(gate: Gate, now: datetime) -> None:
     waiting = gate.items.filter(state__in=UNRELEASED)
     gpus = waiting.aggregate(before=Sum("base_revision__rendering__gpus"), after=Sum("rendering__gpus"))
     tighten(gate, gpus["before"] or 0, gpus["after"] or 0)
-    is_open = standing_of(gate).is_open
+    standing = standing_of(gate)
+    is_open = standing.is_open
+    # An approval that has lapsed is gone for good, or a role given back would open the gate unnoticed.
+    for lapsed in gate.approvals.exclude(pk__in=[each.pk for each in standing.approvals]).select_related("user"):
+        record(WORKER, "change.approval_lapsed", gate.change, team=gate.team, user=str(lapsed.user))
+        lapsed.delete()
     if is_open != (gate.opened_at is not None):
         event = "gate.opened" if is_open else "gate.closed"
         record(WORKER, event, gate.change, team=gate.team, environment=str(gate.environment))
@@ -61,7 +78,7 @@ def _hold(gate: Gate, state: State, reason: str, **only: object) -> None:
 
 
 def _release_items(gate: Gate) -> None:
-    _hold(gate, State.APPROVED, "Writes to the cluster are paused.", namespace__cluster__writes_paused=True)
+    _hold(gate, State.APPROVED, _PAUSED, namespace__cluster__writes_paused=True)
     ready = gate.items.filter(state__in=UNRELEASED, namespace__cluster__writes_paused=False)
     items = list(ready.select_related("namespace__cluster", "rendering", "base_revision__rendering"))
     released = []
@@ -112,7 +129,8 @@ def _release(gate: Gate, item: Item, service: Service) -> Service:
 
 def _publish_presets(change: Change) -> None:
     """New services get a preset's version only once every team that it affects has let it through."""
-    if change.gates.filter(opened_at=None).exists() or change.items.filter(state__in=UNRELEASED).exists():
+    held_back = change.items.filter(generation=None).exclude(state__in=[State.APPLIED, State.SUPERSEDED])
+    if change.gates.filter(opened_at=None).exists() or held_back.exists():
         return
     for edit in change.preset_edits.filter(published=False).select_related("version__preset"):
         preset = edit.version.preset

@@ -62,13 +62,13 @@ def ignored_paths(body: JsonObject, effective_spec: JsonObject, workloads: Seque
     return tuple(paths)
 
 
-def fingerprint(live: JsonObject) -> str:
-    """Equal for two states of an object that cannot differ in drift."""
+def fingerprint(live: JsonObject, ignored: Sequence[Path]) -> str:
+    """Equal for two states of an object that cannot differ in drift, which depends on what is ignored too."""
     content = content_of(live)
     annotations = {key: value for key, value in content["metadata"]["annotations"].items() if key != _ROLLOUT_COUNTER}
     metadata = live["metadata"]
     state = [metadata["uid"], metadata.get("deletionTimestamp"), is_tracked(live), metadata.get("labels"), annotations]
-    return digest_of([state, {**content, "metadata": None}])
+    return digest_of([state, sorted(map(format_path, ignored)), {**content, "metadata": None}])
 
 
 def absence(body: JsonObject, instead: str | None = None) -> Drift:

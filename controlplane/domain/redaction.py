@@ -6,6 +6,8 @@ A value counts as sensitive by the name beside it (`HF_TOKEN`, `--api-key`), or 
 import re
 from typing import Any
 
+from controlplane.domain.plain_text import storable
+
 REDACTED = "[redacted]"
 
 _SENSITIVE_NAME = re.compile(
@@ -14,15 +16,17 @@ _SENSITIVE_NAME = re.compile(
 )
 # Names that end like a credential's and hold none.
 _HARMLESS_NAME = re.compile(
-    r"^(?:disable|enable|use|automount)_|(?:^|_)(?:bos|eos|pad|unk|stop|first|per|output|anonymous)_(?:token|credential)$"
+    r"(?:^|_)(?:disable|enable|use|automount)_"
+    r"|(?:^|_)(?:bos|eos|pad|unk|sep|cls|mask|stop|first|per|output|anonymous)_(?:token|credential)$"
     r"|^google_application_credentials$|(?:^|_)(?:pull|tls|auth|credentials|model)_secret$"
 )
 _SHAPES = re.compile(
     r"-----BEGIN [A-Z ]*PRIVATE KEY-----[^-]*(?:-----END [A-Z ]*PRIVATE KEY-----)?"
-    r"|\b(?:hf_[A-Za-z0-9]{20,}|sk-[A-Za-z0-9_-]{20,}|gh[pousr]_[A-Za-z0-9]{20,}|mw_[A-Za-z0-9_-]{40,}"
+    r"|\b(?:hf_[A-Za-z0-9]{20,}|sk-(?:proj-|ant-)[\w-]{20,}|sk-[A-Za-z0-9]{32,}|glpat-[\w-]{20,}"
+    r"|gh[pousr]_[A-Za-z0-9]{20,}|mw_[A-Za-z0-9_-]{40,}"
     r"|AKIA[A-Z0-9]{16}|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]{8,})"
-    r"|(?<=[Bb]earer )[\w.~+/=-]{8,}"
-    r"|(?<=://)[^/\s:@]{1,200}:[^/\s@]{1,200}(?=@)"
+    r"|(?<=[Bb]earer )(?=[\w.~+/=-]{0,40}\d|[\w.~+/=-]{20})[\w.~+/=-]{8,}"
+    r"|(?<=://)[^/\s:@]{1,200}:(?!\$[({])[^/\s@]{1,200}(?=@)"
 )
 _ASSIGNMENT = re.compile(r"""(?<![\w.-])([\w.-]{1,100})(["']?\s{0,3}[=:]\s{0,3}["']?)(?=[^\s"'&,{\[])""")
 _FLAG_THEN_VALUE = re.compile(r"""(?<![\w-])(--[\w-]{1,100})(["']?,? ?["']| )(?=[^\s"'-])""")
@@ -30,7 +34,11 @@ _FLAG_THEN_VALUE = re.compile(r"""(?<![\w-])(--[\w-]{1,100})(["']?,? ?["']| )(?=
 _ENV_PAIR = re.compile(r"""[Nn]ame"?: ?"([^"]{1,200})", ?"?[Vv]alue"?: ?"(?=[^"])""")
 _VALUE = re.compile(r"""[^\s"'&,]+""")
 _QUOTED_VALUE = re.compile(r'(?:[^"\\]|\\.)+')
-_REFERENCE = re.compile(r"\$\(\w+\)|\$\{?\w+\}?|true|false", re.I)
+# What stands under a credential's name and is none: a reference to one, its file, a switch or a placeholder.
+_NO_SECRET = re.compile(
+    r"(?:Bearer )?(?:\$[({].*|\$[A-Z_]+)|Bearer|/[a-z0-9_./-]+|<[^>]*>|\[[^]]*\]"
+    r"|(?i:true|false|yes|no|on|off|none|empty|0|1)"
+)
 
 
 def is_sensitive(name: str) -> bool:
@@ -38,12 +46,9 @@ def is_sensitive(name: str) -> bool:
     return bool(_SENSITIVE_NAME.search(words)) and not _HARMLESS_NAME.search(words)
 
 
-def holds_secret_shape(text: str) -> bool:
-    return bool(_SHAPES.search(text))
-
-
 def redact_text(text: str) -> str:
-    text = _SHAPES.sub(REDACTED, text)
+    """The result can also be stored: it has no character that a database refuses."""
+    text = _SHAPES.sub(REDACTED, storable(text))
     for before, value in ((_ENV_PAIR, _QUOTED_VALUE), (_ASSIGNMENT, _VALUE), (_FLAG_THEN_VALUE, _VALUE)):
         text = _redact_after(before, value, text)
     return text
@@ -61,7 +66,7 @@ def redact(value: Any, name: str = "") -> Any:
         return [redact(inner, flag) for inner, flag in zip(value, names_before, strict=True)]
     if not isinstance(value, str):
         return value
-    return REDACTED if is_sensitive(name) and value and not _REFERENCE.fullmatch(value) else redact_text(value)
+    return REDACTED if is_sensitive(name) and value and not _NO_SECRET.fullmatch(value) else redact_text(value)
 
 
 def _redact_after(before: re.Pattern[str], value: re.Pattern[str], text: str) -> str:
@@ -70,7 +75,7 @@ def _redact_after(before: re.Pattern[str], value: re.Pattern[str], text: str) ->
         secret = value.match(text, match.end())
         if match.start() < position or not secret or not is_sensitive(match[1]):
             continue
-        if secret[0] != REDACTED and not _REFERENCE.fullmatch(secret[0]):
+        if not _NO_SECRET.fullmatch(secret[0]):
             pieces += [text[position : secret.start()], REDACTED]
             position = secret.end()
     return "".join([*pieces, text[position:]])

@@ -3,7 +3,7 @@
 from controlplane.domain.documents import Document
 from controlplane.domain.documents.tree import Location
 from controlplane.domain.errors import Problem
-from controlplane.domain.redaction import holds_secret_shape, redact
+from controlplane.domain.redaction import redact, redact_text
 
 _REMEDY = (
     "This looks like a credential, and Modelward stores none. Put it in a Secret, and refer to that with "
@@ -16,9 +16,10 @@ def secrets_in(document: Document) -> list[Problem]:
     fields = _differing((), content, redact(content))
     if fields:
         return [document.problem(_REMEDY, field) for field in fields]
-    # Comments are stored too.
-    lines = [number for number, line in enumerate(document.text.splitlines(), 1) if holds_secret_shape(line)]
-    return [document.problem(f"Line {number} of this document: {_REMEDY}", "spec") for number in lines]
+    # Comments are stored too. There, a word before a colon is more likely prose than a setting.
+    comments = (line.partition("#")[2].replace(": ", " ") for line in document.text.splitlines())
+    lines = [number for number, comment in enumerate(comments, 1) if redact_text(comment) != comment]
+    return [document.problem(f"The comment on line {number} of this document: {_REMEDY}", "spec") for number in lines]
 
 
 def _differing(location: Location, value: object, redacted: object) -> list[Location]:

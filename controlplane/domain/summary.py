@@ -8,7 +8,7 @@ from controlplane.domain.json_types import JsonObject
 from controlplane.domain.kinds import key_of, title_of
 from controlplane.domain.paths import value_at
 from controlplane.domain.rendering import Workload
-from controlplane.domain.targets import pod_templates, restarts
+from controlplane.domain.targets import pod_templates
 
 Objects = Sequence[JsonObject]
 
@@ -29,14 +29,16 @@ def summarise(before: Objects, after: Objects, workloads: Sequence[Workload]) ->
         sentences.append(f"GPUs: {gpus_of(before)} → {gpus_of(after)}")
     elif gpus_of(after):
         sentences.append(f"GPUs: {gpus_of(after)}, as before")
-    if before:
-        rolls = restarts(before, after)
-        if spare := sum(template.surge * template.gpus for template in pod_templates(after)) if rolls else 0:
-            sentences.append(f"Extra GPUs during the rollout: up to {spare}")
-        if removed := sorted({*map(title_of, before)} - {*map(title_of, after)}):
-            sentences.append(f"Removes {', '.join(removed)}")
-        sentences.append("Pods restart" if rolls else "No pod restarts")
+    if removed := sorted({*map(title_of, before)} - {*map(title_of, after)}):
+        sentences.append(f"Removes {', '.join(removed)}")
     return sentences
+
+
+def describe_rollout(after: Objects, *, restarts: bool) -> list[str]:
+    if not restarts:
+        return ["No pod restarts"]
+    spare = sum(template.surge * template.gpus for template in pod_templates(after))
+    return [*([f"Extra GPUs during the rollout: up to {spare}"] if spare else []), "Pods restart"]
 
 
 def text_diff(before: str, after: str, before_name: str, after_name: str) -> str:

@@ -45,6 +45,7 @@ KUBERNETES = Tool(
     ("kubernetes-server ==1.34.3", "etcd ==3.4.16", "prometheus ==2.34.0"),
 )
 KUBECTL = Tool("kubectl", "kubectl", 15, ("kubernetes-client ==1.34.3",))
+REDIS = Tool("redis", "Redis", 20, ("redis-server ==8.8.0",))
 POSTGRESQL = Tool("postgresql", "PostgreSQL", 40, ("postgresql ==18.6",))
 MLSERVER = _server("mlserver", "MLServer", 190, (), "iris")
 LLAMA_CPP = _server("llama.cpp", "llama.cpp", 210, ("llama.cpp ==9222 cpu*",), "tiny_llama")
@@ -52,7 +53,7 @@ TORCHSERVE = _server(
     "torchserve", "TorchServe", 400, ("pytorch ==2.13.0 cpu_generic*", "openjdk ==17.0.18"), "torch_iris"
 )
 
-TOOLS = {tool.name: tool for tool in (KUBERNETES, KUBECTL, POSTGRESQL, MLSERVER, LLAMA_CPP, TORCHSERVE)}
+TOOLS = {tool.name: tool for tool in (KUBERNETES, KUBECTL, REDIS, POSTGRESQL, MLSERVER, LLAMA_CPP, TORCHSERVE)}
 EXTRAS = (LLAMA_CPP.name, TORCHSERVE.name)
 
 

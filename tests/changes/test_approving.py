@@ -208,3 +208,47 @@ def test_rejecting_and_withdrawing_close_a_change_for_good(editor, approver, api
     for change in (rejected, withdrawn):
         approve(api(cast.owner), change, 409)
     assert not Service.objects.exists()
+
+
+def newer_in_staging(editor, land):
+    """A change that waits in production, after another has replaced what it put into staging."""
+    change = propose(editor, service(), ["staging", "production"])
+    land()
+    propose(editor, service(deployment={"replicas": 2}), ["staging"])
+    return change
+
+
+def staging_generation():
+    return Service.objects.get(namespace__cluster__name="staging").generation
+
+
+def test_amending_never_undoes_a_later_change_in_a_place_already_reached(editor, land):
+    route = f"changes/{newer_in_staging(editor, land)['id']}/"
+    edit = {"manifest": service(deployment={"replicas": 3})}
+
+    assert answer(editor.patch(route, {"title": "Renamed"}))["title"] == "Renamed"
+    assert answer(editor.patch(route, edit), 409)["code"] == "outdated_base"
+    answer(editor.patch(route, edit | {"clusters": ["production"]}))
+    assert staging_generation() == 2
+
+
+def test_planning_again_takes_up_only_what_was_left_undone(editor, land):
+    change = newer_in_staging(editor, land)
+    for _ in range(2):
+        answer(editor.post(f"changes/{change['id']}/withdraw/"))
+        change = answer(editor.post(f"changes/{change['id']}/replan/"), 201)
+        assert ([item["cluster"] for item in change["items"]], staging_generation()) == (["production"], 2)
+
+
+def test_the_chosen_time_is_part_of_what_is_approved(editor, approver):
+    change = propose(editor, service(), not_before="2999-01-01T00:00:00Z")
+    assert propose(editor, service(), not_before="2998-01-01T00:00:00Z")["id"] != change["id"]
+    answer(editor.patch(f"changes/{change['id']}/", {"not_before": None}))
+    approve(approver, change, 409)
+
+
+def test_the_person_behind_a_repeated_request_becomes_an_author_of_the_open_change(editor, approver, rules):
+    rules(approvals_required=2)
+    change = approve(approver, propose(editor, service()))
+    assert propose(editor, service(), status=200, on_behalf_of="approver")["approvals"] == []
+    approve(approver, change, 403)

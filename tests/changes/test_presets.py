@@ -128,3 +128,21 @@ def test_a_namespaces_default_preset_serves_new_services_and_stays_with_them(edi
 
     Namespace.objects.update(default_preset="")
     assert [item["name"] for item in propose(editor, preset(deployment=image("2")), [])["items"]] == ["resnet"]
+
+
+def test_a_new_preset_can_be_used_in_staging_while_production_has_not_approved_it(editor):
+    propose(editor, preset(deployment=image("1")) + service(preset="shared"), ["staging", "production"])
+    propose(editor, service("second", preset="shared"), ["staging"])
+    assert detail(editor, "second")["preset_version"] == 1
+
+
+def test_repeating_a_presets_value_warns_that_it_is_not_kept_unless_it_comes_with_the_edit(editor, land):
+    pinned = service(preset="shared", deployment=image("1"))
+    propose(editor, preset(deployment=image("1")) + service(preset="shared"), ["staging"])
+    land()
+    assert "following the preset" in propose(editor, pinned, ["staging"], 200)["items"][0]["warnings"][0]
+
+    propose(editor, preset(deployment=image("2")) + pinned, ["staging"])
+    propose(editor, preset(deployment=image("3")), [])
+
+    assert detail(editor)["effective_spec"]["deployment"]["image"] == "tensorflow/serving:1"

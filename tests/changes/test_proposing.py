@@ -221,3 +221,29 @@ def test_a_background_plan_that_fails_holds_the_error(editor):
     plan_jobs.plan(job["id"])
     done = answer(editor.get(job["url"]))
     assert (done["state"], done["error"]["errors"][0]["field"]) == ("failed", "clusters")
+
+
+def test_a_safeguard_in_an_unexpected_place_is_honoured_or_refused_but_never_passed_over(editor):
+    assert propose(editor, service(), ["staging"], 200, dry_run=True)["id"] is None
+    assert propose(editor, service(), ["staging"], 400, base_revison=1)["errors"][0]["field"] == "base_revison"
+    assert not Service.objects.exists()
+    route = f"services/{propose(editor, service(), ['staging'])['items'][0]['service']}/"
+
+    answer(editor.delete(f"{route}?dry_run=true"), 400)
+    first = answer(editor.delete(route, {"keep_objects": True}), 202)
+
+    assert answer(editor.delete(route), 202)["id"] == first["id"]
+    assert Service.objects.get().removal == "keep_objects"
+
+
+def test_a_credential_beside_the_document_is_not_stored_either(editor):
+    assert propose(editor, service(), status=400, source_url="https://ci:open-sesame@git.example.com/x")["errors"]
+    assert "comment on line" in propose(editor, service() + "# --api-key=open-sesame\n", status=400)["detail"]
+    propose(editor, service() + "# token: ask the platform team\n", title="Use HF_TOKEN=open-sesame")
+    assert "open-sesame" not in json.dumps(list(Change.objects.values_list("title", "request")))
+
+
+def test_an_override_for_a_place_that_does_not_exist_is_warned_of(editor):
+    overrides = [{"environment": name, "spec": {"deployment": {"replicas": 2}}} for name in ("staging", "prod")]
+    warning, _no_dry_run = propose(editor, service(overrides=overrides))["items"][0]["warnings"]
+    assert "no environment prod; they have production, staging" in warning

@@ -12,6 +12,7 @@ from apps.changes.models import Approval, Change
 from apps.clusters.models import Cluster, Freeze, Namespace
 from apps.configs.models import Service, ServiceStatus
 from apps.drift.models import DriftEpisode
+from apps.releases.release import advance
 from apps.releases.tasks import sweep
 from tests.support.documents import answer, approve, gpus, preset, propose, reread, service
 
@@ -173,3 +174,31 @@ def test_only_the_release_moves_a_target_and_there_is_no_django_admin():
                 writers.add(str(path))
     assert writers == {"apps/releases/release.py"}
     assert not django_apps.is_installed("django.contrib.admin")
+
+
+def test_an_approver_who_gets_their_role_back_is_asked_again(editor, approver, cast, freeze):
+    change = approve(approver, propose(editor, service()))
+    cast.approver.memberships.update(role="viewer")
+    sweep()
+    cast.approver.memberships.update(role="approver")
+    assert (swept(editor, change)["state"], answer(approver.get("changes/?view=inbox"))["count"]) == ("pending", 1)
+
+
+def test_a_change_that_goes_on_waiting_costs_the_sweep_no_write(
+    editor, approver, freeze, django_assert_max_num_queries
+):
+    approve(approver, propose(editor, service()))
+    with django_assert_max_num_queries(15) as queries:
+        sweep()
+    assert all(query["sql"].startswith("SELECT") for query in queries)
+
+
+def test_a_preset_edit_that_was_approved_and_then_withdrawn_is_never_published(editor, approver, freeze):
+    propose(editor, preset(deployment={"replicas": 1}) + service(preset="shared"), ["staging"])
+    Freeze.objects.update(environment=Namespace.objects.filter(cluster__name="staging")[0].environment)
+    edit = propose(editor, preset(deployment={"replicas": 2}), [])
+    answer(editor.post(f"changes/{edit['id']}/withdraw/"))
+
+    advance(Change.objects.get(pk=edit["id"]))
+
+    assert not reread(editor, edit)["presets"][0]["published"]

@@ -117,6 +117,9 @@ def test_a_new_revision_overwrites_drift_and_removes_additions_in_one_rollout(si
     site.edit(server_patch(env=[{"name": "DEBUG", "value": "1"}]))
     site.wait_for(sync="drifted")
 
+    assert "drifted" in site.propose(service(), 200)["items"][0]["warnings"][0]
+    assert site.propose(service(deployment={"replicas": 2}), 200, dry_run=True)["items"][0]["restarts"]
+
     site.deploy(service(deployment={"image": "tensorflow/serving:2.19.0"}))
 
     site.wait_for()

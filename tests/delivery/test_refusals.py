@@ -14,6 +14,7 @@ from apps.delivery.results import write_back
 from controlplane.clients.kubernetes.converge import LiveObjects
 from tests.support.documents import answer, reread, service
 from tests.support.live import server_of
+from tests.support.waiting import wait_for
 
 
 def deliver(site):
@@ -210,3 +211,57 @@ def test_a_released_change_does_not_land_in_a_freeze_that_began_meanwhile(idle_s
 
     assert idle_site.live() is None
     assert "frozen" in reread(idle_site.client, change)["items"][0]["waiting_for"]
+    idle_site.environment.emergency_role = "editor"
+    idle_site.environment.save()
+    answer(idle_site.client.post(f"changes/{change['id']}/emergency/", {"digest": change["digest"], "reason": "Down"}))
+    Delivery.objects.update(due_at=now)
+    deliver(idle_site)
+    assert idle_site.live()
+
+
+def test_a_recreate_whose_new_object_is_invalid_is_refused_before_anything_is_deleted(idle_site):
+    idle_site.propose(service())
+    deliver(idle_site)
+    impossible = [{"kind": "Service", "patch": {"spec": {"clusterIP": "None", "type": "NodePort"}}}]
+    assert idle_site.propose(service(patches=impossible), 400)["code"] == "dry_run_failed"
+
+
+def test_an_object_that_cannot_be_pruned_is_named_and_tried_again(idle_site):
+    idle_site.propose(service(deployment={"replicas": 2}))
+    deliver(idle_site)
+    change = idle_site.propose(service())
+    path = idle_site.admin.path("rbac.authorization.k8s.io/v1", "Role", idle_site.name, idle_site.name)
+    rules = idle_site.admin.get(path)["rules"]
+    client = batches.client_for(idle_site.cluster)
+
+    def allow_deleting(allowed):
+        verbs = [[verb for verb in rule["verbs"] if allowed or verb != "delete"] for rule in rules]
+        idle_site.admin.patch(path, {"rules": [rule | {"verbs": own} for rule, own in zip(rules, verbs, strict=True)]})
+        wait_for(
+            lambda: client.may("delete", "policy", "poddisruptionbudgets", idle_site.name) == allowed, "the rights"
+        )
+
+    allow_deleting(False)
+    deliver(idle_site)
+    assert reread(idle_site.client, change)["state"] == "applied"
+    assert "PodDisruptionBudget/resnet could not be removed" in idle_site.services()["resnet"]["sync_reason"]
+
+    allow_deleting(True)
+    assert Delivery.objects.exclude(due_at=None).update(due_at=timezone.now()) == 1
+    deliver(idle_site)
+    assert idle_site.live("PodDisruptionBudget") is None
+
+
+def test_a_slow_batch_keeps_its_lease(idle_site, monkeypatch):
+    monkeypatch.setattr(batches, "LEASE", timedelta(seconds=1))
+    run = batches.run
+
+    def slowly(attempts, lease):
+        first = Delivery.objects.get().lease_expires_at
+        wait_for(lambda: Delivery.objects.get().lease_expires_at > first + batches.LEASE, "the lease to be renewed")
+        return run(attempts, lease)
+
+    monkeypatch.setattr(batches, "run", slowly)
+    change = idle_site.propose(service())
+    deliver(idle_site)
+    assert reread(idle_site.client, change)["state"] == "applied"

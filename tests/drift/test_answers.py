@@ -54,7 +54,7 @@ def test_adopting_writes_the_live_values_into_the_document_and_restarts_nothing(
     change = answer(site.client.post(site.route("drift/adopt/")), 201)
     site.wait_for_change(change, outcome="healthy")
 
-    assert site.wait_for()["revision"] == 2
+    assert (site.wait_for()["revision"], change["items"][0]["restarts"]) == (2, False)
     assert site.live()["spec"]["template"] == template
     stored = answer(site.client.get(site.route()))
     assert "# the owner's remark" in stored["document"]
@@ -144,3 +144,11 @@ def test_a_namesake_from_someone_else_is_drift_that_revert_will_not_overwrite(si
 
     wait_for(lambda: "leaves it alone" in (site.wait_for(sync="drifted")["sync_reason"] or ""), "the refusal")
     assert site.live("Service")["spec"]["ports"][0]["port"] == 80
+
+
+def test_dropping_an_ignore_rule_brings_the_field_back_to_the_document(site):
+    site.deploy(service(drift={"ignore": [{"path": "spec.replicas"}]}))
+    site.edit({"spec": {"replicas": 3}})
+    site.check_again()
+    site.deploy(service())
+    assert replicas(site) == 1

@@ -23,8 +23,8 @@ FAULTS = {
     "claim": ({"modelUri": "pvc://absent/iris"}, ["claim absent is missing"]),
     "deadline": ({"deployment": SLOW, "patches": NEVER_SCHEDULED}, ["passed its deadline"]),
     "crash": (
-        {"runtime": "mlserver", "deployment": {"env": [{"name": "MLSERVER_MODEL_IMPLEMENTATION", "value": "no.Such"}]}},
-        ["Container server keeps crashing", "last log lines:\n"],
+        {"runtime": "mlserver", "modelUri": "pvc://demo-models/nope"},
+        ["Container server keeps crashing", "last log lines:\n", "Invalid URI"],
     ),
 }
 

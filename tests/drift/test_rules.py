@@ -61,6 +61,9 @@ def test_a_credential_in_text_is_redacted_once(text):
         {"name": "TOKENIZERS_PARALLELISM", "value": "false"},
         {"secret": {"secretName": "keys"}, "automountServiceAccountToken": False, "key": "token"},
         {"disable_token_authorization": "true"},
+        ["sk-learn-fraud-detection-v2", "uses bearer authentication", "--sep-token=[SEP]", "--mask-token", "<mask>"],
+        ["postgres://$(USER):$(PASSWORD)@db/x", "Authorization=Bearer $(TOKEN)", "export HF_TOKEN=$(cat /run/token)"],
+        [{"name": "HF_HUB_DISABLE_IMPLICIT_TOKEN", "value": "1"}, {"name": "TLS_PRIVATE_KEY", "value": "/certs/a.key"}],
     ],
 )
 def test_what_only_looks_like_a_credential_is_kept(value):

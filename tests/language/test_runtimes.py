@@ -236,7 +236,6 @@ def test_a_pod_monitor_replaces_the_annotations_and_gives_the_same_labels():
         ),
         ("vllm", {"modelId": "not an id"}, "modelId", "Hugging Face"),
         ("triton", {"modelUri": None}, "modelUri", "is required"),
-        ("llama.cpp", {"modelUri": "pvc://store/folder"}, "modelUri", ".gguf"),
         ("custom", {"deployment": {"image": None}}, "deployment.image", "is required"),
         ("custom", {"runtimeConfig": {"a": 1}}, "runtimeConfig", "args or env"),
         (
@@ -289,3 +288,23 @@ def test_settings_become_flags_as_each_program_spells_them(runtime, config, word
 )
 def test_listening_on_loopback_gets_a_warning(runtime, config):
     assert warned(rendered(spec_for(runtime, runtimeConfig=config)), "use 0.0.0.0")
+
+
+def test_args_that_start_with_the_program_as_some_images_need_do_not_repeat_it():
+    container = server(rendered(spec_for("torchserve", deployment={"args": ["torchserve", "--start", "--foreground"]})))
+    assert [*container["command"], *container["args"]].count("torchserve") == 1
+
+
+@pytest.mark.parametrize(
+    ("runtime", "fields", "words"),
+    [
+        ("llama.cpp", {"modelUri": "pvc://store/folder"}, ".gguf"),
+        ("tgi", {"deployment": {"env": [{"name": "PORT", "value": "9000"}]}}, "use ports"),
+    ],
+)
+def test_what_may_not_work_as_written_is_warned_of(runtime, fields, words):
+    assert warned(rendered(spec_for(runtime, **fields)), words)
+
+
+def test_a_pod_field_that_a_role_lacks_points_to_patches():
+    assert "spec.patches" in refusal(spec_for("vllm", deployment={"initContainers": []})).message

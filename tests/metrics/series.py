@@ -1,7 +1,6 @@
 """Series with known rates in a real Prometheus. They are written ahead of the clock, so no test waits for a scrape."""
 
 import json
-import socket
 import struct
 import time
 from contextlib import contextmanager
@@ -10,18 +9,13 @@ from controlplane.sandbox.admin import answers, direct_session
 from controlplane.sandbox.installation import Installation, to_standard_error
 from controlplane.sandbox.process import Process
 from controlplane.sandbox.tools import KUBERNETES, cache_directory
+from tests.support.programs import free_port
 
 INTERVAL = 15
 # The pods of one histogram. Together: half under 0.1, 90% under 0.5, all under 1, at 10 a second.
 FAST, SLOW = (4, 5, 5), (1, 4, 5)
 # So the 95th is halfway from 0.5 to 1, and the 99th nine tenths of the way.
 PERCENTILES = {"p50": 0.1, "p95": 0.75, "p99": 0.95}
-
-
-def free_port():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
 
 
 @contextmanager

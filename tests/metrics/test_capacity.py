@@ -12,8 +12,8 @@ from apps.configs.models import Service, ServiceStatus
 from apps.metrics import metering, surveys, tasks
 from apps.metrics.models import GpuDay, Usage
 from tests.metrics.scenarios import FAILURES, SUCCESSES
-from tests.metrics.series import free_port
 from tests.support.documents import gpus
+from tests.support.programs import free_port
 
 DAY = 86400
 PRICES = {"currency": "eur", "gpu_hour_price": 2, "cluster_prices": {"production": 3.5}, "idle_days": 7}

@@ -12,9 +12,9 @@ from playwright.sync_api import expect
 from apps.drift.models import DriftEpisode
 from apps.metrics import metering, tasks
 from tests.metrics.scenarios import SUCCESSES, exporters, play
-from tests.metrics.series import free_port
 from tests.support.browser import screenshot
 from tests.support.documents import gpus
+from tests.support.programs import free_port
 
 PLOT = "document.querySelector('[data-panel={}] [data-part=plot]')"
 

@@ -15,7 +15,7 @@ from apps.metrics import sharing, sources
 from apps.metrics.charts import service_charts
 from tests.metrics.lab import latest
 from tests.metrics.scenarios import SUCCESSES, play
-from tests.metrics.series import free_port
+from tests.support.programs import free_port
 from tests.support.waiting import wait_for
 
 

@@ -5,7 +5,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from tests.metrics.scenarios import SCENARIOS, SUCCESSES, play
-from tests.metrics.series import free_port
+from tests.support.programs import free_port
 
 
 def traffic(client, services):

@@ -91,6 +91,8 @@ def body_for(route, things):
     }
     if route == "/api/v1/notifications/channels/":
         body["team"] = None
+    if re.fullmatch(r"/api/v1/changes/(<int:id>/)?", route):
+        return {"manifest": body["manifest"], "clusters": body["clusters"]}
     return body
 
 

@@ -18,6 +18,7 @@ expected-statuses = ["2xx", "3xx", "4xx", "503"]
 
 [parameters]
 "path.team" = "ml"
+"path.username" = "viewer"
 "path.cluster" = "production"
 "path.environment" = "production"
 "path.namespace" = "models"
@@ -47,9 +48,9 @@ def test_the_schema_is_valid_and_generates_without_warnings(tmp_path):
 @pytest.mark.usefixtures("transactional_db", "no_other_hosts")
 def test_generated_requests_get_no_500_and_no_answer_outside_the_schema(live_server, cast, populated, tmp_path):
     token, secret = create_token(actor=cast.admin, name="fuzzing")
-    # An id that is not guessed, so that the run does not revoke its own token.
-    ApiToken.objects.filter(pk=token.pk).update(id=918_273_645)
     ids = {"services": populated.service, "changes": populated.change["id"], "presets": populated.preset}
+    # The run must not revoke its own token.
+    ids["tokens"] = populated.token
     config = CONFIG + "".join(BY_ID.format(kind=kind, id=id) for kind, id in ids.items())
     (tmp_path / "schemathesis.toml").write_text(config)
     command = [Path(sys.executable).with_name("schemathesis"), "run", f"{live_server.url}/api/v1/schema/"]
@@ -65,4 +66,4 @@ def test_generated_requests_get_no_500_and_no_answer_outside_the_schema(live_ser
     )
 
     assert run.returncode == 0, run.stdout[-8000:] + run.stderr
-    assert ApiToken.objects.get(pk=918_273_645).last_used_at
+    assert ApiToken.objects.get(pk=token.pk).last_used_at

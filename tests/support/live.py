@@ -9,8 +9,6 @@ import pytest
 
 from controlplane.domain.kinds import KINDS
 from controlplane.domain.rbac import manifest
-from controlplane.sandbox.installation import Installation, to_standard_error
-from controlplane.sandbox.tools import KUBECTL, cache_directory
 from tests.support.documents import answer, propose, reread
 from tests.support.waiting import wait_for
 
@@ -132,13 +130,6 @@ def worker(transactional_db):
 @pytest.fixture
 def site(idle_site, worker):
     return idle_site
-
-
-@pytest.fixture(scope="session")
-def kubectl_program():
-    installation = Installation(cache_directory(), to_standard_error)
-    installation.begin([KUBECTL])
-    return installation.finish(KUBECTL) / "bin" / "kubectl"
 
 
 @pytest.fixture

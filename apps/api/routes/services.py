@@ -94,8 +94,11 @@ class OneService(Route):
         responses={202: OpenApiResponse(ChangeSerializer, "The change that will delete it.")},
     )
     def delete(self, request: Request, id: int) -> Response:
-        options = self.valid(DeletionSerializer, request.query_params)
-        proposal = actions.delete_service(actor=self.user, service=get_service(self.user, id), **options)
+        # Asked for in either place, it holds: missing it would delete what was meant to keep running.
+        keep = any(
+            self.valid(DeletionSerializer, each)["keep_objects"] for each in (request.query_params, request.data)
+        )
+        proposal = actions.delete_service(actor=self.user, service=get_service(self.user, id), keep_objects=keep)
         return change_answer(self.user, proposal.subject, 202)
 
 

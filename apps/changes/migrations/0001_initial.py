@@ -1,3 +1,5 @@
+import uuid
+
 import django.db.models.deletion
 from django.conf import settings
 from django.db import migrations, models
@@ -155,7 +157,7 @@ class Migration(migrations.Migration):
         migrations.CreateModel(
             name="PlanJob",
             fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
                 ("request", models.JSONField()),
                 ("dry_run", models.BooleanField()),
                 (

@@ -1,12 +1,14 @@
 """Where each document goes, as far as its author may send it there."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from apps.accounts.access import teams_of
 from apps.accounts.models import Role, User
 from apps.changes.requests import ChangeRequest
 from apps.clusters.models import Namespace
+from apps.clusters.queries import visible_namespaces
 from apps.configs.models import Service
 from controlplane.domain.documents import Document
 from controlplane.domain.errors import Forbidden, InvalidInput, Problem
@@ -40,9 +42,9 @@ class Destination:
 
 class Destinations:
     def __init__(self, actor: User, request: ChangeRequest) -> None:
-        self._request = request
+        self._actor, self._request = actor, request
         self._editable = set(teams_of(actor, Role.EDITOR).values_list("pk", flat=True))
-        visible = Namespace.objects.filter(team__in=teams_of(actor), cluster__name__in=request.clusters)
+        visible = visible_namespaces(actor).filter(cluster__name__in=request.clusters)
         self._granted: dict[str, dict[str, Namespace]] = {name: {} for name in request.clusters}
         for namespace in visible.select_related("cluster", "team", "environment__second_team"):
             self._granted[namespace.cluster.name][namespace.name] = namespace
@@ -51,6 +53,22 @@ class Destinations:
         if not self._granted:
             raise InvalidInput.at("clusters", "Name at least one cluster.")
         return [Destination(document, self._namespace(document, cluster)) for cluster in self._granted]
+
+    def stray_overrides(self, destination: Destination) -> Iterator[Problem]:
+        """An override with a misspelt place applies nowhere, and nothing else would show that."""
+        overrides = [] if destination.is_stored else destination.document.spec.get("overrides", [])
+        for index, override in enumerate(overrides):
+            for kind, known in self._place_names.items():
+                if kind in override and override[kind] not in known:
+                    message = f"your teams have no {kind} {override[kind]}; they have {', '.join(known)}"
+                    yield destination.document.problem(message, ("spec", "overrides", index, kind))
+
+    @cached_property
+    def _place_names(self) -> dict[str, list[str]]:
+        places = visible_namespaces(self._actor).order_by()
+        return {
+            kind: sorted(set(places.values_list(f"{kind}__name", flat=True))) for kind in ("environment", "cluster")
+        }
 
     def _namespace(self, document: Document, cluster: str) -> Namespace:
         granted = self._granted[cluster]

@@ -11,9 +11,10 @@ from apps.changes.models import Item
 from apps.changes.planning.destinations import Destination
 from apps.changes.planning.items import digest_of_item
 from apps.clusters.connections import client_for, installation_id
+from apps.configs.models import Sync
 from apps.configs.renderings import goal_for, objects_by_key
 from controlplane.clients.kubernetes import ClusterError, ClusterUnreachable
-from controlplane.clients.kubernetes.converge import LiveObjects, converge
+from controlplane.clients.kubernetes.converge import LiveObjects, check_creatable, converge
 from controlplane.domain.errors import Conflict, Problem
 from controlplane.domain.json_types import JsonObject
 from controlplane.domain.kinds import KINDS, Key, key_of, title_of
@@ -78,16 +79,22 @@ def _run(batch: _Batch) -> list[Problem]:
         if batch.cluster_is_silent.is_set():
             break
         try:
-            refusals = [_try(batch, item, body) for body in objects_by_key(item.rendering).values()]
+            rolls: dict[Key, bool] = {}
+            refusals = [_try(batch, item, body, rolls) for body in objects_by_key(item.rendering).values()]
         except ClusterError:
             batch.cluster_is_silent.set()
         else:
             item.dry_run = "passed"
+            # Drift, overwritten or adopted, makes the live pods a better guide than the base revision.
+            base = item.base_revision.rendering.workloads if item.base_revision else []
+            if base and {(workload.kind, workload.name) for workload in base} == rolls.keys():
+                item.restarts = any(rolls.values())
             problems += [destination.problem(refusal) for refusal in refusals if refusal]
     return problems
 
 
-def _try(batch: _Batch, item: Item, body: JsonObject) -> Problem | None:
+def _try(batch: _Batch, item: Item, body: JsonObject, rolls: dict[Key, bool]) -> Problem | None:
+    """Notes in `rolls` whether a live Deployment would replace its pods."""
     assert item.rendering is not None
     applied = item.service.applied_revision if item.service else None
     previous = objects_by_key(applied.rendering if applied else None).get(key_of(body))
@@ -98,26 +105,29 @@ def _try(batch: _Batch, item: Item, body: JsonObject) -> Problem | None:
         if rival := owner.rival_for(live, live["metadata"]["uid"] if previous else ""):
             raise Conflict(f"{title_of(body)} exists and belongs to {rival}. Choose another name, or remove it first.")
 
-    warnings: list[str] = []
+    is_clean = item.service is None or item.service.status.sync == Sync.IN_SYNC
+    goal, warnings = goal_for(body, item.rendering, owner, item.base_generation + 1, previous), list[str]()
+    client, live = batch.objects.client, batch.objects.listed(body["kind"]).get(body["metadata"]["name"])
     try:
-        converge(
-            batch.objects.client,
-            goal_for(body, item.rendering, owner, item.base_generation + 1, previous),
-            batch.objects.listed(body["kind"]).get(body["metadata"]["name"]),
-            may_write=may_write,
-            is_clean=lambda live: True,
-            dry_run=True,
-            warnings=warnings,
-        )
+        try:
+            result = converge(
+                client, goal, live, may_write=may_write, is_clean=lambda _: is_clean, dry_run=True, warnings=warnings
+            )
+            if live and body["kind"] == "Deployment":
+                rolls[key_of(body)] = (
+                    live["spec"]["replicas"] > 0 and result["spec"]["template"] != live["spec"]["template"]
+                )
+        except ClusterError as error:
+            if not error.is_immutable_field:
+                raise
+            check_creatable(client, goal)
+            _announce_recreation(item, body, error)
     except Conflict as conflict:
         return Problem(conflict.detail, "metadata.name")
     except ClusterError as error:
-        if error.is_immutable_field:
-            _announce_recreation(item, body, error)
-        elif error.is_bad_input or 400 < error.http_status < 409:
+        if error.is_bad_input or 400 < error.http_status < 409:
             return _refusal(item, body, error)
-        else:
-            raise
+        raise
     for warning in dict.fromkeys(warnings):
         _warn(item, f"{title_of(body)}: {warning}")
     return None

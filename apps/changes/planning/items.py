@@ -10,7 +10,7 @@ from apps.configs.models import PresetVersion, Rendering, Service, Sync
 from apps.configs.renderings import render_for, same_result
 from controlplane.domain.digests import digest_of
 from controlplane.domain.documents import read_documents
-from controlplane.domain.errors import InvalidInput
+from controlplane.domain.errors import InvalidInput, Problem
 from controlplane.domain.summary import objects_diff, summarise, text_diff
 from controlplane.domain.targets import restarts
 
@@ -31,6 +31,16 @@ def item_for(destination: Destination, service: Service | None, presets: Presets
         item.action = Action.CREATE
     elif same_result(base, rendering) and not (service and _has_failed(service)):
         item.action, item.state = Action.NONE, State.APPLIED
+        if not destination.is_stored and (pinned := set(rendering.preset_overrides) - set(base.preset_overrides)):
+            message = (
+                f"This document is not stored, since it changes nothing, so {', '.join(sorted(pinned))} will go on "
+                "following the preset. To keep a value, post it together with the preset's edit."
+            )
+            item.warnings.append(asdict(Problem(message)))
+        if service and service.status.sync == Sync.DRIFTED:
+            item.warnings.append(
+                asdict(Problem("The live objects have drifted from this, and stay so until reverted."))
+            )
         return item
     else:
         item.action = Action.UPDATE
@@ -44,6 +54,9 @@ def item_for(destination: Destination, service: Service | None, presets: Presets
 
 def item_to_delete(service: Service, *, keep_objects: bool) -> Item:
     item = _start(Item(namespace=service.namespace, name=service.name, keep_objects=keep_objects), service)
+    if service.is_being_deleted and not _has_failed(service):
+        item.action, item.state = Action.NONE, State.APPLIED
+        return item
     item.action = Action.DELETE
     item.summary = ["Modelward lets go of the objects, and they keep running" if keep_objects else "All pods stop"]
     if item.gpus_before and not keep_objects:

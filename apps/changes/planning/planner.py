@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import asdict
 
 from apps.accounts.access import require_role
 from apps.accounts.models import Role, User
@@ -13,21 +14,22 @@ from apps.changes.planning.dry_run import dry_run
 from apps.changes.planning.items import item_for, item_to_delete
 from apps.changes.planning.plan import Plan
 from apps.changes.planning.presets import Presets
+from apps.changes.planning.rework import Rework
 from apps.changes.progress import state_of
-from apps.changes.requests import ChangeRequest
+from apps.changes.requests import TITLE_LENGTH, ChangeRequest
 from apps.configs.queries import get_preset, get_service
 from controlplane.domain.digests import digest_of
 from controlplane.domain.documents import read_documents
 from controlplane.domain.errors import Conflict, InvalidInput, Problem
 from controlplane.domain.secrets import secrets_in
 from controlplane.domain.spec.document import PRESET_KIND
+from controlplane.domain.summary import describe_rollout
 
-_TITLE_LENGTH = 200
 
-
-def make_plan(actor: User, request: ChangeRequest) -> Plan:
+def make_plan(actor: User, request: ChangeRequest, earlier: Change | None = None) -> Plan:
+    """`earlier` is the change that is being amended or planned again."""
     if request.delete is None:
-        items, edits = _plan_documents(actor, request)
+        items, edits = _plan_documents(actor, request, Rework(request, earlier))
     else:
         service = get_service(actor, request.delete)
         require_role(actor, service.namespace.team, Role.EDITOR)
@@ -35,19 +37,22 @@ def make_plan(actor: User, request: ChangeRequest) -> Plan:
     _check_base(request, items)
     gates = gates_for(items)
     work = [item for item in items if item.action != Action.NONE]
+    if request.not_before and edits and not work:
+        raise InvalidInput.at("not_before", "This preset edit changes no service, so there is nothing to schedule.")
+    parts = sorted([*(item.digest for item in work), *(edit.digest for edit in edits)])
     change = Change(
         title=request.title or _title(work, edits),
         author=actor,
         source_url=request.source_url,
         request=request.to_json(),
         not_before=request.not_before,
-        digest=digest_of(sorted([*(item.digest for item in work), *(edit.digest for edit in edits)])),
+        digest=digest_of([parts, request.not_before and request.not_before.timestamp()]),
         state=state_of(item.state for item in work) if work or not edits else State.APPROVED,
     )
     return Plan(request, change, gates, items, edits)
 
 
-def _plan_documents(actor: User, request: ChangeRequest) -> tuple[list[Item], list[PresetEdit]]:
+def _plan_documents(actor: User, request: ChangeRequest, rework: Rework) -> tuple[list[Item], list[PresetEdit]]:
     documents = read_documents(request.manifest)
     problems = [problem for document in documents for problem in secrets_in(document)]
     destinations = Destinations(actor, request)
@@ -56,9 +61,10 @@ def _plan_documents(actor: User, request: ChangeRequest) -> tuple[list[Item], li
     for document in documents:
         with _collecting(problems):
             if document.kind == PRESET_KIND:
-                presets.add(document, request.namespace)
+                if rework.includes_preset(document.name):
+                    presets.add(document, request.namespace)
                 continue
-            for destination in destinations.of(document):
+            for destination in filter(rework.includes, destinations.of(document)):
                 if wanted.setdefault(destination.key, destination) is not destination:
                     problems.append(document.problem("Another document names the same service.", "metadata.name"))
     _refuse(problems)
@@ -72,11 +78,18 @@ def _plan_documents(actor: User, request: ChangeRequest) -> tuple[list[Item], li
             item = item_for(destination, services.get(key), presets, upgrade=request.upgrade)
             if item.action != Action.NONE:
                 problems += [destination.problem(each) for each in policy_problems(item)]
+            item.warnings += [asdict(each) for each in destinations.stray_overrides(destination)]
             planned.append((item, destination))
     _refuse(problems)
     work = [(item, destination) for item, destination in planned if item.action != Action.NONE]
+    for item, destination in work:
+        if not destination.is_stored:
+            rework.refuse_undoing(item)
     _refuse(quota_problems([item for item, _ in work]), code="quota_exceeded")
     _refuse(dry_run(work), code="dry_run_failed")
+    for item, _ in work:
+        if item.action == Action.UPDATE:
+            item.summary += describe_rollout(item.objects_to_apply, restarts=item.restarts)
     return [item for item, _ in planned], presets.edits
 
 
@@ -111,7 +124,7 @@ def _check_base(request: ChangeRequest, items: list[Item]) -> None:
 def _title(work: list[Item], edits: list[PresetEdit]) -> str:
     if edits:
         verb = "Edit" if any(edit.base for edit in edits) else "Create"
-        return f"{verb} preset {', '.join(edit.version.preset.name for edit in edits)}"[:_TITLE_LENGTH]
+        return f"{verb} preset {', '.join(edit.version.preset.name for edit in edits)}"[:TITLE_LENGTH]
     if not work:
         return "Nothing to change"
     actions, names = {item.action for item in work}, sorted({item.name for item in work})

@@ -78,7 +78,12 @@ class Presets:
         if (for_team, name) not in self._current:
             presets = Preset.objects.filter(Q(team=for_team) | Q(team=None), name=name)
             self._current[for_team, name] = list(presets.select_related("current__preset"))
-        return next((preset.current for preset in self._current[for_team, name] if preset.team_id == of_team), None)
+        preset = next((each for each in self._current[for_team, name] if each.team_id == of_team), None)
+        if preset and not preset.current:
+            # A new preset that runs in staging can be used while its change still waits in production.
+            running = services_using(preset).values("target_revision__rendering__preset_version")
+            return preset.versions.filter(pk__in=running).first()
+        return preset.current if preset else None
 
     def _team_of(self, document: Document, namespace: str) -> Team | None:
         """None stands for everyone."""

@@ -50,12 +50,13 @@ def run(arguments: argparse.Namespace) -> int:
                 write_private(
                     summary, json.dumps({"url": product.url, "users": logins, "clusters": clusters}, indent=2)
                 )
-                _welcome(product.url, logins, summary)
+                _welcome(product.url, logins, summary, ["mlserver", *extras])
                 embedded.wait_for_signal()
     return 0
 
 
-def _welcome(url: str, logins: dict[str, dict[str, str]], summary: Path) -> None:
+def _welcome(url: str, logins: dict[str, dict[str, str]], summary: Path, servers: list[str]) -> None:
     lines = [f"  {name:<9} {login['password']}" for name, login in logins.items()]
     print(f"\nModelward is at {url}\n\nLog in as:", *lines, sep="\n")
-    print(f"\nAPI tokens and kubeconfigs are in {summary}\nPress Ctrl-C to stop.", flush=True)
+    print(f"\nThese servers really run here: {', '.join(servers)}. Pods of other runtimes are only marked ready.")
+    print(f"API tokens and kubeconfigs are in {summary}\nPress Ctrl-C to stop.", flush=True)

@@ -97,6 +97,11 @@ class KubeClient:
         content_type = "application/apply-patch+yaml"
         return self._call("PATCH", _path_of(body), query, body, warnings, content_type=content_type)
 
+    def try_creating(self, body: JsonObject) -> None:
+        """A dry run."""
+        query = {**_write_query(dry_run=True), "fieldValidation": "Strict"}
+        self._call("POST", _path(body["kind"], body["metadata"]["namespace"]), query, body)
+
     def replace(self, body: JsonObject, *, dry_run: bool = False, warnings: list[str] | None = None) -> JsonObject:
         return self._call("PUT", _path_of(body), {**_write_query(dry_run), "fieldValidation": "Strict"}, body, warnings)
 

@@ -70,6 +70,16 @@ def converge(
         live = client.get(kind, goal.body["metadata"]["namespace"], name)
 
 
+def check_creatable(client: KubeClient, goal: Goal) -> None:
+    """Raises unless the object could be created once its namesake is gone. Ask before deleting that one."""
+    try:
+        client.try_creating(goal.body)
+    except ClusterError as error:
+        # The name is looked at last, so a clash there means that all else is valid. A namesake may hold a port, too.
+        if error.http_status != 409 and "already allocated" not in error.detail:
+            raise
+
+
 def find_drift(client: KubeClient, goal: Goal, live: JsonObject) -> list[Drift]:
     """Changes nothing. Raises with status 409 if `live` is out of date."""
     try:
@@ -94,9 +104,9 @@ def _update(
                 raise
     # An apply cannot remove what others added. Replacing does, in one write, so that pods roll at most once.
     expected = client.replace(body_to_replace(goal, live), dry_run=True, warnings=warnings)
+    replaced = client.replace(body_to_replace(goal, live, expected), dry_run=dry_run)
     if dry_run:
-        return expected
-    replaced = client.replace(body_to_replace(goal, live, expected))
+        return replaced
     # This alters no value. It takes the fields back, which keeps later applies and drift's blame exact.
     return client.apply(body_to_apply(goal, replaced))
 

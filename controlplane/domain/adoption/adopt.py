@@ -107,7 +107,7 @@ def _obstacle(drift: Drift) -> str | None:
     if drift.kind == "ConfigMap":
         return "the file is written from the document; put the setting in runtimeConfig or monitoring"
     if path[-1] in ("env", "initContainers"):
-        return "only the order differs; reorder the list in the document"
+        return "the list is in another order, or repeats a name; make that edit in the document"
     return None
 
 

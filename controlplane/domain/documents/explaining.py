@@ -32,6 +32,7 @@ _SYNONYMS = {
     "gpu": "resources",
     "gpus": "resources",
 }
+_POD_FIELDS = ("containers", "initContainers", "hostAliases", "dnsPolicy", "dnsConfig", "hostNetwork", "hostIPC")
 
 
 def explain(error: ErrorDetails) -> list[tuple[Location, str]]:
@@ -54,6 +55,8 @@ def _unknown_field(location: Location) -> str:
     for place in _OTHER_PLACES:
         if name in _fields_at(place) and not nearest(name, known, cutoff=0.85):
             return f"unknown field here; move it under {'.'.join(map(str, place))}"
+    if name in _POD_FIELDS and "replicas" in known:
+        return f"is no field of a role; set it in spec.patches, at spec.template.spec.{name} of the Deployment"
     if suggestion := nearest(name, known):
         return f"unknown field; did you mean {suggestion}?"
     return f"unknown field; remove it, or use one of {', '.join(known)}"

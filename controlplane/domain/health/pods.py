@@ -9,7 +9,9 @@ from controlplane.domain.paths import value_at
 from controlplane.domain.quantities import is_gpu
 from controlplane.domain.redaction import REDACTED, is_sensitive, redact_text
 
-LOG_LINES = 8
+LOG_LINES = 80
+_LINES_SHOWN = 4
+_ERROR_LINE = re.compile(r"[\w.]*(Error|Exception|\.errors\.\w+): \S")
 _SHORTEST_SECRET = 4
 _IMAGE_FAULTS = ("ErrImagePull", "ImagePullBackOff", "InvalidImageName", "ErrImageNeverPull")
 _MISSING = re.compile(r'(secret|configmap|persistentvolumeclaim)s? "([^"]+)" not found', re.I)
@@ -88,9 +90,12 @@ def _container_fault(pod: JsonObject, status: JsonObject, surroundings: Surround
         return f"{container} ran out of memory and was killed. Raise resources.limits.memory, or load a smaller model."
     # The kubelet copies the log's end into the status only after an exit code other than 0.
     log = ended.get("message") or surroundings.log_of(pod, status["name"], "terminated" not in status["state"])
-    last_lines = "\n".join(line[:300] for line in redact_log(log, pod).strip().splitlines()[-LOG_LINES:])
+    lines = [line[:300] for line in redact_log(log, pod).strip().splitlines()]
+    # A server that fails to load often goes on to log its own shutdown, which pushes the cause out of sight.
+    cause = next((line for line in lines[:-_LINES_SHOWN] if _ERROR_LINE.match(line)), None)
+    shown = "\n".join([*([cause, "…"] if cause else []), *lines[-_LINES_SHOWN:]])
     crash = f"{container} keeps crashing (exit code {ended.get('exitCode')}). Check the model's path and the arguments."
-    return f"{crash} Its last log lines:\n{last_lines}" if last_lines else crash
+    return f"{crash} Its last log lines:\n{shown}" if shown else crash
 
 
 def _missing_reference(message: str) -> str | None:

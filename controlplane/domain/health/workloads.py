@@ -54,7 +54,7 @@ def assess(observations: Sequence[Observed], surroundings: Surroundings) -> Asse
         worst = replace(worst, reason=_ready_count(ready, wanted))
     elif len(by_role) > 1:
         worst = replace(worst, reason=f"{role.capitalize()}: {worst.reason}")
-    return Assessment(worst.health, redact_text(worst.reason).replace("\0", ""), ready, wanted)
+    return Assessment(worst.health, redact_text(worst.reason), ready, wanted)
 
 
 def _assess_workload(observed: Observed, surroundings: Surroundings) -> Assessment:

@@ -92,6 +92,11 @@ def _tidied(role: JsonObject, runtime: Runtime) -> JsonObject:
         flags_start = next((index for index, word in enumerate(command) if word.startswith("--")), len(command))
         end = len(runtime.command) if is_usual else flags_start
         tidy |= {"command": command[:end], "args": command[end:] + role.get("args", [])}
+    elif runtime.command and (args := role.get("args")):
+        # Some images take the program itself as the first argument, and manifests written for them name it there.
+        program = [posixpath.basename(word) for word in runtime.command]
+        if [posixpath.basename(word) for word in args[: len(program)]] == program:
+            tidy["args"] = args[len(program) :]
     if "args" in tidy:
         tidy["args"] = runtime.style.separate(tidy["args"])
     ports = role.get("ports", [])

@@ -41,8 +41,8 @@ class Timing:
 def range_seconds(text: str) -> int:
     found = re.fullmatch(r"([0-9]{1,7})([smhd])", text)
     seconds = int(found[1]) * _SECONDS_IN[found[2]] if found else 0
-    if not 300 <= seconds <= 30 * DAY:
-        raise InvalidInput.at("range", "Give a range from 5m to 30d, such as 15m, 6h or 7d.")
+    if not 60 <= seconds <= 30 * DAY:
+        raise InvalidInput.at("range", "Give a range from 1m to 30d, such as 15m, 6h or 7d.")
     return seconds
 
 

@@ -41,8 +41,11 @@ def _model_args(server: Server) -> list[str]:
         repository = ":".join(filter(None, [model.repository, model.revision]))
         return _STYLE.spell("hf-repo", repository) + (_STYLE.spell("hf-file", model.file) if model.file else [])
     if not model.file:
-        message = f"llama.cpp loads one file; end this with .gguf, or set runtimeConfig.model to {model.path}/FILE"
-        server.findings.refuse(("modelUri",), message)
+        message = (
+            "llama.cpp loads one file, and will not start if this is a folder; end it with the .gguf file's name, "
+            f"or set runtimeConfig.model to {model.path}/FILE"
+        )
+        server.findings.warn(("modelUri",), message)
     return _STYLE.spell("model", model.path)
 
 

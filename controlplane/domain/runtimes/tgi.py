@@ -3,13 +3,20 @@
 from controlplane.domain.flags import FlagStyle
 from controlplane.domain.panels import panel
 from controlplane.domain.panels.measures import Gauge, Metric, Rate
+from controlplane.domain.paths import Member
 from controlplane.domain.runtimes.base import Launch, Port, Runtime, Server, Setting, cache_variables, hub_or_path
 
 _STYLE = FlagStyle(aliases={"p": "port"})
+# The launcher reads these only where their flag is absent.
+_OVERRULED_VARIABLES = {"MODEL_ID": "modelId or modelUri", "PORT": "ports", "NUM_SHARD": "parallelism.tensor"}
 
 
 def _launch(server: Server) -> Launch:
     model, revision = hub_or_path(server, _STYLE)
+    for variable, field in _OVERRULED_VARIABLES.items():
+        if variable in server.env:
+            message = f"may be overruled by the flag that Modelward passes; use {field} instead"
+            server.findings.warn((server.key, "env", Member(variable)), message)
     args = [*_STYLE.spell("model-id", model), *revision, "--hostname=0.0.0.0"]
     return Launch(server.http_check("/health"), server.http_check("/health"), args, cache_variables())
 

@@ -14,6 +14,6 @@ urlpatterns = [
     path("changes/<int:id>/emergency/", decisions.Emergency.as_view(), name="change-emergency"),
     path("changes/<int:id>/emergency/review/", decisions.ReviewEmergency.as_view(), name="change-emergency-review"),
     path("changes/<int:id>/comments/", decisions.Comments.as_view(), name="change-comments"),
-    path("plans/<int:id>/", proposals.BackgroundPlan.as_view(), name="plan"),
+    path("plans/<uuid:id>/", proposals.BackgroundPlan.as_view(), name="plan"),
     path("document-schema/", proposals.DocumentSchema.as_view(), name="document-schema"),
 ]

@@ -51,6 +51,7 @@ class AmendmentSerializer(serializers.Serializer[Any]):
 
 
 class ProposalSerializer(AmendmentSerializer):
+    dry_run = serializers.BooleanField(default=False, help_text="As in the query.")
     base_revision = serializers.IntegerField(
         min_value=0,
         required=False,

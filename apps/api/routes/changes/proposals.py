@@ -1,6 +1,7 @@
 """Making, reading and amending changes."""
 
 from typing import Any
+from uuid import UUID
 
 from django.urls import reverse
 from drf_spectacular.types import OpenApiTypes
@@ -36,7 +37,7 @@ class ChangeRowSerializer(serializers.Serializer[Change]):
 
 
 class BackgroundPlanSerializer(serializers.Serializer[PlanJob]):
-    id = serializers.IntegerField()
+    id = serializers.UUIDField()
     url = serializers.SerializerMethodField()
     state = serializers.CharField(help_text="planning, done or failed.")
     change = serializers.SerializerMethodField(help_text="When done: what the request would have answered.")
@@ -58,6 +59,9 @@ class _TakesDocuments(Route):
         """The body's fields, and the query's where the body has none."""
         if not isinstance(self.request.data, dict):
             raise InvalidInput("Send a JSON object with a manifest, or the documents themselves.")
+        # A misspelt safeguard, such as base_revision, must not be passed over.
+        if unknown := sorted(self.request.data.keys() - serializer().fields.keys()):
+            raise InvalidInput.at(unknown[0], f"Unknown field. Use: {', '.join(serializer().fields)}.")
         query = self.request.query_params
         named = [name for value in query.getlist("cluster") for name in value.split(",")]
         data = {**query.dict(), **({"clusters": named} if named else {}), **self.request.data}
@@ -67,6 +71,7 @@ class _TakesDocuments(Route):
 class Changes(_TakesDocuments):
     queryset = Change.objects.none()
     filterset_class = ChangeFilter
+    has_dry_run = True
 
     @extend_schema(operation_id="changes_list", responses=ChangeRowSerializer(many=True))
     def get(self, request: Request) -> Response:
@@ -83,9 +88,10 @@ class Changes(_TakesDocuments):
     )
     def post(self, request: Request) -> Response:
         """Propose documents. For a raw body, the envelope's other fields go in the query."""
-        dry_run = self.valid(bodies.ProposalQuerySerializer, request.query_params)["dry_run"]
+        fields = self.fields(bodies.ProposalSerializer)
+        dry_run = fields.pop("dry_run") or self.valid(bodies.ProposalQuerySerializer, request.query_params)["dry_run"]
         key = self.valid(bodies.HeaderSerializer, {"idempotency_key": request.headers.get("Idempotency-Key", "")})
-        wanted = ChangeRequest(**self.fields(bodies.ProposalSerializer), **key)
+        wanted = ChangeRequest(**fields, **key)
         if "respond-async" in request.headers.get("Prefer", "").lower():
             job = plan_jobs.start(actor=self.user, request=wanted, dry_run=dry_run)
             body = BackgroundPlanSerializer(job, context={"user": self.user}).data
@@ -116,7 +122,7 @@ class Replan(Route):
 
 class BackgroundPlan(Route):
     @extend_schema(responses=BackgroundPlanSerializer)
-    def get(self, request: Request, id: int) -> Response:
+    def get(self, request: Request, id: UUID) -> Response:
         return Response(BackgroundPlanSerializer(get_plan_job(self.user, id), context={"user": self.user}).data)
 
 

@@ -68,7 +68,7 @@ class ServiceMetricsSerializer(serializers.Serializer[Any]):
 
 
 class ChartQuery(serializers.Serializer[Any]):
-    range = serializers.CharField(default=DEFAULT_RANGE, help_text="From 5m to 30d.")
+    range = serializers.CharField(default=DEFAULT_RANGE, help_text="From 1m to 30d.")
     split = serializers.ChoiceField([split.value for split in Split], required=False)
     compare = serializers.IntegerField(required=False, help_text="The id of a second service.")
 

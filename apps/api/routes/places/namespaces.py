@@ -18,7 +18,16 @@ from controlplane.domain.json_types import JsonObject
 from controlplane.domain.pod_policy import PodPolicy
 
 
-@extend_schema_field(PodPolicy.model_json_schema())
+def _policy_schema() -> JsonObject:
+    """OpenAPI 3.0 has no null type, which pydantic uses for an optional setting."""
+    schema = PodPolicy.model_json_schema()
+    for setting in schema["properties"].values():
+        if options := setting.pop("anyOf", None):
+            setting.update(options[0], nullable=True)
+    return schema
+
+
+@extend_schema_field(_policy_schema())
 class PodPolicyField(serializers.DictField):
     def to_representation(self, value: Any) -> JsonObject:
         return PodPolicy.model_validate(value).model_dump()

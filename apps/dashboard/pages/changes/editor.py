@@ -1,6 +1,6 @@
 """The one editor behind proposing, editing a service or a preset, and amending."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict, replace
 from typing import Any
 
@@ -11,6 +11,7 @@ from django.shortcuts import redirect, render
 
 from apps.accounts.access import require_role
 from apps.accounts.models import Role
+from apps.changes.models import Change
 from apps.changes.planning import make_plan
 from apps.changes.proposing import may_rework, require_amendable
 from apps.changes.queries import get_change
@@ -96,13 +97,8 @@ def amend(request: PageRequest, change_id: int) -> HttpResponse:
     if request.method == "GET" or not may_rework(request.user, change):
         require_amendable(request.user, change)
 
-    def submit(wanted: ChangeRequest) -> HttpResponse:
-        actions.amend(actor=request.user, change_id=change_id, edits=asdict(wanted))
-        messages.success(request, "The change is amended, and its approvals are cleared.")
-        return redirect(change)
-
     start = actions.request_again(change)
-    return _editor(request, f"Amend change {change.pk}", start, back=change.get_absolute_url(), submit=submit)
+    return _editor(request, f"Amend change {change.pk}", start, back=change.get_absolute_url(), amending=change)
 
 
 def show_proposal(request: HttpRequest, proposal: actions.Proposal, otherwise: str) -> HttpResponse:
@@ -120,21 +116,23 @@ def _editor(
     *,
     back: str,
     fixed: Sequence[str] = (),
-    submit: Callable[[ChangeRequest], HttpResponse] | None = None,
+    amending: Change | None = None,
 ) -> HttpResponse:
     """Whatever goes wrong, the page comes back with all that was typed."""
     form = _form(request, start, fixed)
-    context: dict[str, Any] = {"form": form, "heading": heading, "back": back, "is_amendment": submit is not None}
+    context: dict[str, Any] = {"form": form, "heading": heading, "back": back, "is_amendment": bool(amending)}
     if form.is_valid():
-        wanted = replace(start, **form.cleaned_data)
+        is_preview = "preview" in request.POST
         try:
-            if "preview" not in request.POST and submit:
-                return submit(wanted)
-            is_preview = "preview" in request.POST
+            wanted = replace(start, **form.cleaned_data)
+            if amending and not is_preview:
+                actions.amend(actor=request.user, change_id=amending.pk, edits=asdict(wanted))
+                messages.success(request, "The change is amended, and its approvals are cleared.")
+                return redirect(amending)
             proposal = None if is_preview else actions.propose(actor=request.user, request=wanted)
             if proposal and proposal.change:
                 return show_proposal(request, proposal, back)
-            plan = proposal.subject if proposal else make_plan(request.user, wanted)
+            plan = proposal.subject if proposal else make_plan(request.user, wanted, amending)
             context |= plan_context(request, review_of(request.user, plan))
         except (InvalidInput, Forbidden, Conflict) as error:
             context["problems"] = [asdict(each) for each in error.problems or [Problem(error.detail)]]
@@ -146,8 +144,9 @@ def _form(request: PageRequest, start: ChangeRequest, fixed: Sequence[str]) -> E
     clusters, namespaces = (sorted({place[side] for place in places}) for side in (0, 1))
     initial = asdict(start) | ({"clusters": clusters} if len(clusters) == 1 else {})
     form = EditorForm(request.POST if request.method == "POST" else None, initial=initial)
-    for name, choices in zip(_PLACE_FIELDS, (clusters, namespaces), strict=True):
-        form.fields[name].choices = [(each, each) for each in choices]  # type: ignore[attr-defined]
+    unset = [("", "Not chosen")] if len(namespaces) > 1 or (start.clusters and not start.namespace) else []
+    form.fields["clusters"].choices = [(each, each) for each in clusters]  # type: ignore[attr-defined]
+    form.fields["namespace"].choices = unset + [(each, each) for each in namespaces]  # type: ignore[attr-defined]
     for name in fixed:
         del form.fields[name]
     return form
