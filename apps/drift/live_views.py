@@ -5,8 +5,8 @@ from apps.configs.models import Service
 from controlplane.clients.kubernetes import ClusterError, ClusterUnreachable, KubeClient
 from controlplane.domain.errors import Conflict, InvalidInput, NotFound
 from controlplane.domain.health.listings import EventRow, PodRow, event_rows, pod_row
-from controlplane.domain.health.pods import redact_log
 from controlplane.domain.json_types import JsonObject
+from controlplane.domain.redaction import redact_echoes
 
 LOG_LINES = 200
 MAX_LOG_LINES = 2000
@@ -36,7 +36,7 @@ def read_logs(service: Service, pod_name: str, container: str, *, lines: int, pr
         if error.http_status == 400:
             raise Conflict(f"There is no such log yet: {error.detail}", code="no_log") from None
         raise
-    return container, redact_log(text, pod)
+    return container, redact_echoes(text, pod["spec"])
 
 
 def _pods(service: Service) -> list[tuple[str, JsonObject]]:

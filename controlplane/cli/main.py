@@ -19,7 +19,11 @@ COMMANDS = {
 
 def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
-    parser = argparse.ArgumentParser(prog="modelward", description="A control plane for model servers on Kubernetes.")
+    parser = argparse.ArgumentParser(
+        prog="modelward",
+        description="A control plane for model servers on Kubernetes.",
+        epilog="In a checkout, `./run test` runs every check.",
+    )
     subparsers = parser.add_subparsers(metavar="COMMAND", required=True)
     for name, summary in COMMANDS.items():
         subparser = subparsers.add_parser(name, help=summary, description=summary)
@@ -27,7 +31,7 @@ def main(argv: Sequence[str] | None = None) -> int:
             command = importlib.import_module(f"controlplane.cli.{name}")
             command.add_arguments(subparser)
             subparser.set_defaults(run=command.run)
-    arguments = parser.parse_args(words)
+    arguments = parser.parse_args(words or ["--help"])
     try:
         return int(arguments.run(arguments))
     except ModelwardError as error:

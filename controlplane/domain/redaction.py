@@ -4,11 +4,14 @@ A value counts as sensitive by the name beside it (`HF_TOKEN`, `--api-key`), or 
 """
 
 import re
+from collections.abc import Iterator
+from itertools import pairwise
 from typing import Any
 
 from controlplane.domain.plain_text import storable
 
 REDACTED = "[redacted]"
+_SHORTEST_ECHO = 4
 
 _SENSITIVE_NAME = re.compile(
     r"(?:^|_)(?:token|passw(?:or)?d|passphrase|secret|credentials?|authorization"
@@ -67,6 +70,29 @@ def redact(value: Any, name: str = "") -> Any:
     if not isinstance(value, str):
         return value
     return REDACTED if is_sensitive(name) and value and not _NO_SECRET.fullmatch(value) else redact_text(value)
+
+
+def redact_echoes(text: str, source: Any) -> str:
+    """Also hides what is sensitive in `source`, which a server or a webhook may repeat with no name beside it."""
+    for secret in sorted(set(_hidden_parts(source, redact(source))), key=len, reverse=True):
+        if len(secret) >= _SHORTEST_ECHO:
+            text = text.replace(secret, REDACTED)
+    return redact_text(text)
+
+
+def _hidden_parts(value: Any, redacted: Any) -> Iterator[str]:
+    if value == redacted:
+        return
+    if isinstance(value, str):
+        shown, rest = redacted.split(REDACTED), value
+        for before, after in pairwise(shown):
+            rest = rest.removeprefix(before)
+            secret = rest.partition(after)[0] if after else rest
+            yield secret
+            rest = rest.removeprefix(secret)
+    else:
+        for key in value if isinstance(value, dict) else range(len(value)):
+            yield from _hidden_parts(value[key], redacted[key])
 
 
 def _redact_after(before: re.Pattern[str], value: re.Pattern[str], text: str) -> str:

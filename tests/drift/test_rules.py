@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from controlplane.domain.differences import differences
 from controlplane.domain.health import Observed, Surroundings, assess
 from controlplane.domain.paths import Member, format_path, parse_path
-from controlplane.domain.redaction import redact, redact_text
+from controlplane.domain.redaction import redact, redact_echoes, redact_text
 from controlplane.domain.rendering import Workload
 
 members = st.from_regex(r"[A-Za-z0-9/._-]{1,12}", fullmatch=True).map(Member)
@@ -68,6 +68,11 @@ def test_a_credential_in_text_is_redacted_once(text):
 )
 def test_what_only_looks_like_a_credential_is_kept(value):
     assert redact(value) == value
+
+
+def test_a_credential_that_is_repeated_without_its_name_is_redacted_too():
+    container = {"args": ["--api-key=first-one", "--x=kept"], "env": [{"name": "DB_PASSWORD", "value": "second one"}]}
+    assert redact_echoes("first-one, kept, second one", container) == "[redacted], kept, [redacted]"
 
 
 def health_of(*pods, template_hash="new"):

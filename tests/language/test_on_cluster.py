@@ -1,7 +1,6 @@
 """Rendered objects before a real API server and scheduler."""
 
 import pytest
-import yaml
 
 from controlplane.domain.paths import Member, format_path, identifying_field
 from controlplane.domain.targets import pod_templates
@@ -9,11 +8,11 @@ from controlplane.sandbox import Sandbox
 from controlplane.sandbox.admin import ApiError
 from tests.language.catalogue import BUILT_IN, EXTENDED
 from tests.language.writing import MINIMAL, one, outside_data, render_file, rendered, spec_for
+from tests.support.definitions import install_definitions
 from tests.support.waiting import wait_for
 
 pytestmark = pytest.mark.cluster
 
-CRDS = ("gateway.networking", "inference.networking", "keda", "leaderworkerset", "monitoring.coreos.com_pod")
 TOLERATION = {"key": "nvidia.com/gpu", "operator": "Exists", "effect": "NoSchedule"}
 
 
@@ -29,16 +28,7 @@ def admin(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def definitions(admin):
-    def is_served(definition):
-        version = next(each["name"] for each in definition["spec"]["versions"] if each["storage"])
-        names = definition["spec"]["names"]
-        found = admin.find(f"/apis/{definition['spec']['group']}/{version}") or {"resources": []}
-        return names["plural"] in [each["name"] for each in found["resources"]]
-
-    for prefix in CRDS:
-        (file,) = outside_data("crds").glob(f"{prefix}*.yaml")
-        definition = admin.create(yaml.load(file.read_text(), yaml.CSafeLoader))
-        wait_for(lambda definition=definition: is_served(definition), f"{file.name} to be served")
+    install_definitions(admin)
 
 
 def rewritten(sent, stored, path=()):

@@ -143,4 +143,5 @@ def test_kill_and_sigterm_leave_nothing_running_and_the_next_start_keeps_the_dat
     started = descendants(demo.command.process.pid)
     assert demo.command.stop() == 0
     assert not still_running(started)
+    assert not (demo.data_dir / "demo.json").exists()
     assert "Traceback" not in demo.command.output

@@ -19,6 +19,7 @@ from controlplane.domain.errors import Conflict, Problem
 from controlplane.domain.json_types import JsonObject
 from controlplane.domain.kinds import KINDS, Key, key_of, title_of
 from controlplane.domain.ownership import Owner
+from controlplane.domain.redaction import redact_echoes
 from controlplane.domain.refusals import document_field
 
 _BATCH = 25
@@ -129,7 +130,7 @@ def _try(batch: _Batch, item: Item, body: JsonObject, rolls: dict[Key, bool]) ->
             return _refusal(item, body, error)
         raise
     for warning in dict.fromkeys(warnings):
-        _warn(item, f"{title_of(body)}: {warning}")
+        _warn(item, f"{title_of(body)}: {redact_echoes(warning, live)}")
     return None
 
 

@@ -52,6 +52,7 @@ def run(arguments: argparse.Namespace) -> int:
                 )
                 _welcome(product.url, logins, summary, ["mlserver", *extras])
                 embedded.wait_for_signal()
+                summary.unlink(missing_ok=True)
     return 0
 
 

@@ -9,6 +9,7 @@ from controlplane.domain.drift import Drift, Goal, body_to_apply, body_to_replac
 from controlplane.domain.json_types import JsonObject
 from controlplane.domain.kinds import Key, key_of
 from controlplane.domain.ownership import has_co_owners
+from controlplane.domain.redaction import redact_echoes
 from controlplane.domain.rendering import SERVICE_LABEL
 
 # Controllers write an object's status often during a rollout, and each write makes a read out of date.
@@ -65,6 +66,8 @@ def converge(
         except ClusterError as error:
             attempts_left -= 1
             if error.http_status != 409 or not attempts_left:
+                error.detail = redact_echoes(error.detail, live)
+                error.args = (error.detail,)
                 raise
         kind, name = key_of(goal.body)
         live = client.get(kind, goal.body["metadata"]["namespace"], name)

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from controlplane.domain.health.pods import condition, container_statuses, containers_of, is_leaving
+from controlplane.domain.health.pods import condition, container_statuses, is_leaving
 from controlplane.domain.json_types import JsonObject
 from controlplane.domain.kinds import key_of
 from controlplane.domain.paths import value_at
-from controlplane.domain.redaction import redact_text
+from controlplane.domain.redaction import redact_echoes
 
 _MAX_EVENTS = 100
 
@@ -46,7 +46,7 @@ def pod_row(pod: JsonObject, role: str) -> PodRow:
         ready=condition(pod, "Ready").get("status") == "True",
         restarts=sum(status.get("restartCount", 0) for status in statuses),
         node=pod["spec"].get("nodeName"),
-        containers=[container["name"] for container in containers_of(pod)],
+        containers=[container["name"] for container in _containers(pod)],
         created_at=datetime.fromisoformat(pod["metadata"]["creationTimestamp"]),
     )
 
@@ -56,12 +56,18 @@ def event_rows(
 ) -> list[EventRow]:
     """The newest events of the objects, their ReplicaSets and their pods."""
     own = {*map(key_of, objects), *map(key_of, pods)}
+    # Pods of one template are alike, so one of each is enough to know what must not be repeated.
+    containers = list({str(each): each for pod in pods for each in _containers(pod)}.values())
     rows = []
     for event in events:
         kind, name = (event["involvedObject"].get(key, "") for key in ("kind", "name"))
         if (kind, name) in own or (kind == "ReplicaSet" and ("Deployment", name.rpartition("-")[0]) in own):
             at = event.get("lastTimestamp") or event.get("eventTime") or event["metadata"]["creationTimestamp"]
-            message, count = redact_text(event.get("message", "")), event.get("count") or 1
+            message, count = redact_echoes(event.get("message", ""), containers), event.get("count") or 1
             kind_of_event, reason = event.get("type", ""), event.get("reason", "")
             rows.append(EventRow(kind, name, kind_of_event, reason, message, count, datetime.fromisoformat(at)))
     return sorted(rows, key=lambda row: row.at, reverse=True)[:_MAX_EVENTS]
+
+
+def _containers(pod: JsonObject) -> list[JsonObject]:
+    return [*pod["spec"]["containers"], *pod["spec"].get("initContainers", [])]

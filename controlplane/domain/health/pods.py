@@ -7,12 +7,11 @@ from dataclasses import dataclass
 from controlplane.domain.json_types import JsonObject
 from controlplane.domain.paths import value_at
 from controlplane.domain.quantities import is_gpu
-from controlplane.domain.redaction import REDACTED, is_sensitive, redact_text
+from controlplane.domain.redaction import redact_echoes
 
 LOG_LINES = 80
 _LINES_SHOWN = 4
 _ERROR_LINE = re.compile(r"[\w.]*(Error|Exception|\.errors\.\w+): \S")
-_SHORTEST_SECRET = 4
 _IMAGE_FAULTS = ("ErrImagePull", "ImagePullBackOff", "InvalidImageName", "ErrImageNeverPull")
 _MISSING = re.compile(r'(secret|configmap|persistentvolumeclaim)s? "([^"]+)" not found', re.I)
 _KIND_NAMES = {"secret": "Secret", "configmap": "ConfigMap", "persistentvolumeclaim": "claim"}
@@ -39,19 +38,6 @@ def is_leaving(pod: JsonObject) -> bool:
 def container_statuses(pod: JsonObject) -> list[JsonObject]:
     status = pod.get("status") or {}
     return [*status.get("initContainerStatuses", []), *status.get("containerStatuses", [])]
-
-
-def redact_log(text: str, pod: JsonObject) -> str:
-    """A server may print a credential that someone typed into its pod, with no name beside it."""
-    for container in containers_of(pod):
-        for variable in container.get("env", []):
-            if is_sensitive(variable["name"]) and len(variable.get("value", "")) >= _SHORTEST_SECRET:
-                text = text.replace(variable["value"], REDACTED)
-    return redact_text(text)
-
-
-def containers_of(pod: JsonObject) -> list[JsonObject]:
-    return [*pod["spec"]["containers"], *pod["spec"].get("initContainers", [])]
 
 
 def pod_fault(pod: JsonObject, surroundings: Surroundings, *, making_room: bool = False) -> str | None:
@@ -90,7 +76,7 @@ def _container_fault(pod: JsonObject, status: JsonObject, surroundings: Surround
         return f"{container} ran out of memory and was killed. Raise resources.limits.memory, or load a smaller model."
     # The kubelet copies the log's end into the status only after an exit code other than 0.
     log = ended.get("message") or surroundings.log_of(pod, status["name"], "terminated" not in status["state"])
-    lines = [line[:300] for line in redact_log(log, pod).strip().splitlines()]
+    lines = [line[:300] for line in redact_echoes(log, pod["spec"]).strip().splitlines()]
     # A server that fails to load often goes on to log its own shutdown, which pushes the cause out of sight.
     cause = next((line for line in lines[:-_LINES_SHOWN] if _ERROR_LINE.match(line)), None)
     shown = "\n".join([*([cause, "…"] if cause else []), *lines[-_LINES_SHOWN:]])
