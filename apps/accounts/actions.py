@@ -8,8 +8,8 @@ from apps.accounts.models import Invitation, PasswordLink, User
 from apps.accounts.passwords import check_strength, generated_password
 from apps.accounts.tokens import revoke_all
 from apps.audit.actions import SHELL, record
-from controlplane.domain.account_names import check_username
 from controlplane.domain.errors import Conflict, Forbidden, InvalidInput, Problem
+from controlplane.domain.names import check_username
 
 
 def ensure_first_admin() -> str | None:

@@ -10,9 +10,9 @@ from apps.accounts.models import GroupMapping, Identity, Role, Team, User
 from apps.accounts.queries import group_mappings, one
 from apps.accounts.teams import assign_role, end_membership
 from apps.audit.actions import IDENTITY_PROVIDER, record
-from controlplane.domain.account_names import username_from
 from controlplane.domain.claims import Claims
 from controlplane.domain.errors import Forbidden
+from controlplane.domain.names import username_from
 
 
 @transaction.atomic

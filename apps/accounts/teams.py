@@ -9,8 +9,8 @@ from apps.accounts.queries import get_person, get_robot, members_of, one, robots
 from apps.accounts.tokens import revoke_all
 from apps.audit.actions import record
 from apps.audit.models import AuditEvent
-from controlplane.domain.account_names import check_short_name
 from controlplane.domain.errors import Conflict, InvalidInput
+from controlplane.domain.names import check_short_name
 
 
 @transaction.atomic

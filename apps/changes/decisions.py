@@ -64,8 +64,7 @@ def declare_emergency(actor: User, change: Change, digest: str, reason: str) -> 
         gate.save()
         record(actor, "change.emergency", change, team=gate.team, environment=str(gate.environment), reason=reason)
         title = f"{actor} used the emergency path in {gate.environment}: {change.title}"
-        teams = [team for team in (gate.team, gate.second_team) if team]
-        notify("emergency", teams, title=title, text=reason, path=change.get_absolute_url())
+        notify("emergency", gate.teams, title=title, text=reason, path=change.get_absolute_url())
 
 
 def review_emergency(actor: User, change: Change, comment: str = "") -> None:

@@ -64,7 +64,7 @@ def standing_of(gate: Gate) -> Standing:
 
 
 def is_approver_at(user: User, gate: Gate) -> bool:
-    return any(_approves_for(user, team) for team in (gate.team, gate.second_team) if team)
+    return any(_approves_for(user, team) for team in gate.teams)
 
 
 def may_declare_emergency(user: User, gate: Gate) -> bool:

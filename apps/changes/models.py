@@ -85,6 +85,10 @@ class Gate(models.Model):
     def __str__(self) -> str:
         return f"{self.team} in {self.environment}"
 
+    @property
+    def teams(self) -> list[Team]:
+        return [team for team in (self.team, self.second_team) if team]
+
 
 class Approval(models.Model):
     """One person's consent to one digest at one gate."""

@@ -46,6 +46,10 @@ def supersede(items: QuerySet[Item], reason: str) -> None:
     refresh(item.change_id for item in found)
 
 
+def ask_for_review(gate: Gate, title: str, lines: list[str]) -> None:
+    notify("review_requested", gate.teams, title=title, text=listing(lines), path=gate.change.get_absolute_url())
+
+
 def announce_settled(gate_ids: Iterable[int | None]) -> None:
     """Tells a team once, when the last of its items at a gate has landed or failed."""
     gates = Gate.objects.filter(pk__in=set(gate_ids)).exclude(items__state__in=OPEN)

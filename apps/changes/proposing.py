@@ -10,11 +10,10 @@ from apps.accounts.models import Role, User
 from apps.audit.actions import record
 from apps.changes.models import OPEN, UNRELEASED, Action, Change, Gate, IdempotencyKey, Item, PresetEdit, State
 from apps.changes.planning import Plan
-from apps.changes.progress import listing
+from apps.changes.progress import ask_for_review
 from apps.changes.queries import visible_changes
 from apps.changes.requests import ChangeRequest
 from apps.configs.models import Preset, Rendering
-from apps.notifications.actions import notify
 from controlplane.domain.digests import digest_of
 from controlplane.domain.errors import Conflict, Forbidden, InvalidInput
 
@@ -59,9 +58,12 @@ def store(actor: User, plan: Plan) -> Change:
     return plan.change
 
 
-def credit(change: Change, plan: Plan, co_authors: Sequence[User]) -> None:
+def credit(actor: User, change: Change, plan: Plan, co_authors: Sequence[User]) -> None:
     """Also for an open change that a request has found again: whoever is behind that request may not approve it."""
-    change.authors.add(*co_authors, *_person_behind(plan))
+    added = set() if plan.is_empty else {*co_authors, *_person_behind(plan)} - set(change.authors.all())
+    change.authors.add(*added)
+    for team in {gate.team for gate in plan.gates} if added else ():
+        record(actor, "change.authors_added", change, team=team, authors=sorted(map(str, added)))
 
 
 def amend(actor: User, change: Change, plan: Plan) -> None:
@@ -121,9 +123,7 @@ def _fill(actor: User, change: Change, plan: Plan, event: str) -> None:
         source = {key: value for key in ("source_url", "on_behalf_of") if (value := getattr(plan.request, key))}
         record(actor, event, change, team=gate.team, digest=change.digest, items=lines, **source)
         if gate.approvals_required or gate.second_team:
-            teams = [team for team in (gate.team, gate.second_team) if team]
-            title = f"{actor} asks for a review in {gate.environment}: {change.title}"
-            notify("review_requested", teams, title=title, text=listing(lines), path=change.get_absolute_url())
+            ask_for_review(gate, f"{actor} asks for a review in {gate.environment}: {change.title}", lines)
 
 
 def _person_behind(plan: Plan) -> list[User]:

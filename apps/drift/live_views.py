@@ -50,5 +50,5 @@ def _pods(service: Service) -> list[tuple[str, JsonObject]]:
 def _client(service: Service) -> KubeClient:
     cluster = service.namespace.cluster
     if not cluster.reachable:
-        raise ClusterUnreachable(f"The cluster {cluster} is unreachable: {cluster.problem}.")
+        raise ClusterUnreachable(f"The cluster {cluster} does not answer.")
     return client_for(cluster)

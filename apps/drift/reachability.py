@@ -25,7 +25,8 @@ def note_answer(cluster: Cluster) -> None:
 def note_silence(cluster: Cluster, cause: str) -> None:
     """Its services are neither healthy nor deleted: they are unknown."""
     seen = f"Last seen {cluster.last_seen_at:%Y-%m-%d %H:%M:%S} UTC." if cluster.last_seen_at else "It never has."
-    reason = f"The cluster {cluster} does not answer: {cause}. {seen}"
+    # The cause is for admins, on the cluster: it can name an address or a command.
+    reason = f"The cluster {cluster} does not answer. {seen}"
     with workflow_lock():
         Cluster.objects.filter(pk=cluster.pk).update(reachable=False, problem=cause)
         outdated = statuses_in(cluster.pk).exclude(health_reason=reason)

@@ -80,7 +80,7 @@ class _Side:
             timing = timing_for(length, self._source.scrape_interval)
             scope = self._subject.scope(cluster_matchers(self._source.series_labels), timing)
             hashes = _template_hashes(service) if split == Split.REVISION else {}
-            self._plan = ChartPlan(self._subject, split_scope(self._subject, scope, split, hashes))
+            self._plan = ChartPlan(self._subject, split_scope(self._subject, scope, split, hashes), timing)
             self._reading = begin_reading(self._source, self._plan.queries, timing)
 
     def result(self, patience: float | None) -> tuple[list[Chart], Finding | None, int]:

@@ -21,6 +21,8 @@ from controlplane.domain.panels.timing import Timing
 _SHORTEST_LIFE, _LONGEST_LIFE = 2, 30
 MOST_AT_ONCE = 32
 _BUSY = "Prometheus has too many of Modelward's queries still to answer. It should recover by itself."
+_SOON = 2
+_long_waits = threading.Semaphore(6)
 _AS_JSON = TypeAdapter(Reading)
 
 
@@ -31,16 +33,30 @@ class StillReading(Exception):
 @dataclass
 class SharedReading:
     source_id: int
+    refusal: Callable[[], Reading]
     started: float = field(default_factory=time.monotonic)
     finished: float | None = None
     future: Future[Reading] = field(default_factory=Future)
 
     def result(self, patience: float | None) -> Reading:
         """`patience` counts from the start of the queries, so a slow Prometheus holds hardly any web thread."""
+        if patience is None:
+            return self._wait()
         try:
-            return self.future.result(None if patience is None else max(self.started + patience - time.monotonic(), 0))
+            return self.future.result(max(self.started + patience - time.monotonic(), 0))
         except TimeoutError:
             raise StillReading from None
+
+    def _wait(self) -> Reading:
+        """Only a few callers at a time wait for long, so that the other web threads are left for pages."""
+        with contextlib.suppress(StillReading):
+            return self.result(_SOON)
+        if not _long_waits.acquire(blocking=False):
+            return self.refusal()
+        try:
+            return self.future.result()
+        finally:
+            _long_waits.release()
 
     def outlived(self, life: float) -> bool:
         """What was slow to get is kept for as long again, which also spares a Prometheus in trouble."""
@@ -64,9 +80,9 @@ def begin_reading(source: Source, queries: Sequence[str], timing: Timing) -> Sha
             del _readings[old]
         shared = _readings.get(key)
         if shared is None or shared.outlived(life):
-            shared = SharedReading(source.pk)
+            shared = SharedReading(source.pk, lambda: Reading.failed(queries, timing.moments(time.time()), _BUSY))
             if sum(each.source_id == source.pk and not each.finished for each in _readings.values()) >= MOST_AT_ONCE:
-                shared.future.set_result(Reading.failed(queries, timing.moments(time.time()), _BUSY))
+                shared.future.set_result(shared.refusal())
                 return shared
             _readings[key] = shared
             threading.Thread(target=_fill, args=(shared, key, life, ask), name="reading", daemon=True).start()

@@ -7,7 +7,7 @@ from django.conf import settings
 from django.core.mail import EmailMessage
 
 from apps.accounts.sealing import unseal
-from apps.notifications.models import Channel, Delivery, Kind
+from apps.notifications.models import TEST_EVENT, Channel, Delivery, Kind
 from controlplane.clients import webhooks
 from controlplane.domain.notices import Notice, Undelivered, signature_headers, slack_body, webhook_body
 
@@ -32,6 +32,8 @@ def _post(notice: Notice, channel_id: int) -> None:
     channel = Channel.objects.filter(pk=channel_id).first()
     if channel is None:
         raise Undelivered("The channel was deleted.", permanent=True)
+    if not channel.enabled and notice.event != TEST_EVENT:
+        raise Undelivered("The channel was switched off.", permanent=True)
     credentials = unseal(channel.credentials)
     if channel.kind == Kind.SLACK:
         body, headers = slack_body(notice), {}

@@ -45,7 +45,7 @@ def propose(*, actor: User, request: ChangeRequest, redoing: Change | None = Non
         if is_new:
             change = proposing.store(actor, plan)
         if change:
-            proposing.credit(change, plan, list(redoing.authors.all()) if redoing else [])
+            proposing.credit(actor, change, plan, list(redoing.authors.all()) if redoing else [])
             proposing.remember_key(actor, request, change)
             advance(change)
             change.refresh_from_db()

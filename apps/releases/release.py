@@ -9,7 +9,7 @@ from apps.audit.actions import WORKER, record
 from apps.changes.gates import standing_of, tighten
 from apps.changes.limits import policy_problems, quota_problems
 from apps.changes.models import UNRELEASED, Action, Change, Gate, Item, State
-from apps.changes.progress import announce_settled, refresh, supersede
+from apps.changes.progress import announce_settled, ask_for_review, refresh, supersede
 from apps.clusters.queries import frozen_until
 from apps.configs.models import Revision, Service, ServiceStatus
 from apps.delivery.actions import request_delivery
@@ -35,13 +35,19 @@ def is_still_waiting(gate: Gate) -> bool:
     )
     reason = _reason_to_wait(gate, timezone.now())
     is_unchanged = {text for text, _ in waiting} == {reason} if reason else waiting == {(_PAUSED, True)}
-    return is_unchanged and standing_of(gate).is_open
+    rules = gate.approvals_required, gate.second_team_id
+    _tighten(gate)
+    return is_unchanged and rules == (gate.approvals_required, gate.second_team_id) and standing_of(gate).is_open
 
 
-def _advance_gate(gate: Gate, now: datetime) -> None:
+def _tighten(gate: Gate) -> None:
     waiting = gate.items.filter(state__in=UNRELEASED)
     gpus = waiting.aggregate(before=Sum("base_revision__rendering__gpus"), after=Sum("rendering__gpus"))
     tighten(gate, gpus["before"] or 0, gpus["after"] or 0)
+
+
+def _advance_gate(gate: Gate, now: datetime) -> None:
+    _tighten(gate)
     standing = standing_of(gate)
     is_open = standing.is_open
     # An approval that has lapsed is gone for good, or a role given back would open the gate unnoticed.
@@ -52,6 +58,8 @@ def _advance_gate(gate: Gate, now: datetime) -> None:
         event = "gate.opened" if is_open else "gate.closed"
         record(WORKER, event, gate.change, team=gate.team, environment=str(gate.environment))
         gate.opened_at = now if is_open else None
+        if not is_open:
+            ask_for_review(gate, f"Approval is needed again in {gate.environment}: {gate.change.title}", [])
     gate.save()
     if not is_open:
         _hold(gate, State.PENDING, "")

@@ -45,12 +45,12 @@ class PodPolicy(BaseModel):
     allow_host_access: bool = Field(
         default=False,
         title="Allow host access",
-        description="The node's network, processes, IPC and ports; nodeName; a Service's external IPs.",
+        description="The node's network, processes, IPC and ports; nodeName; a chosen volume; external IPs.",
     )
     allow_privileged: bool = Field(
         default=False,
         title="Allow privileged pods",
-        description="Privileged mode, privilege escalation and unconfined profiles. This gives the team the node.",
+        description="Privileges, unconfined profiles, system priority and relabelling. This gives the team the node.",
     )
 
 
@@ -106,6 +106,7 @@ _CONFINED = {
     "procMount": ("Default",),
     "seLinuxOptions.type": ("container_t", "container_init_t", "container_kvm_t", "container_engine_t"),
 }
+_KEDA_PINNED_REPLICAS = "autoscaling.keda.sh/paused-replicas"
 _APPARMOR_ANNOTATION = "container.apparmor.security.beta.kubernetes.io/"
 _HARMLESS_VOLUME_KEYS = (
     *("name", "configMap", "csi", "downwardAPI", "emptyDir", "ephemeral", "image"),
@@ -152,7 +153,20 @@ class _Use:
 
 def violations(objects: Iterable[JsonObject], policy: PodPolicy) -> list[Problem]:
     """Everything that the policy forbids. The GPU quota spans services, so it is not checked here."""
-    return [_problem(body, use, policy) for body in objects for use in _uses(body) if not _allowed(use, policy)]
+    problems = []
+    for body in objects:
+        problems += [_problem(body, use, policy) for use in _uses(body) if not _allowed(use, policy)]
+        if policy.gpu_quota is not None:
+            reason = "could take GPUs that the namespace's quota does not count. Remove it."
+            problems += [Problem(f"{_where(body, spot)}: this {reason}") for spot in _uncounted(body)]
+    return problems
+
+
+def _uncounted(body: JsonObject) -> list[_Spot]:
+    root = _Spot(body)
+    claims = root.find(*(f"{template}.spec.resourceClaims" for template in _TEMPLATES.get(str(body.get("kind")), ())))
+    pinned = [spot for spot in root.find("metadata.annotations.*") if spot.path[-1] == _KEDA_PINNED_REPLICAS]
+    return [*claims, *pinned, *(root.find("spec.fallback") if body.get("kind") == "ScaledObject" else [])]
 
 
 def _uses(body: JsonObject) -> Iterator[_Use]:
@@ -160,12 +174,23 @@ def _uses(body: JsonObject) -> Iterator[_Use]:
     yield from _named("secrets", "the Secret", root.find(*_SECRETS_OUTSIDE_PODS.get(kind, ())))
     if kind == "Service":
         yield from _switched_on("allow_host_access", "taking over an external IP", root.find("spec.externalIPs"))
+    if kind == "PodMonitor":
+        yield from _switched_on("allow_privileged", "rewriting targets or labels", _rewritings(root))
     for template in root.find(*_TEMPLATES.get(kind, ())):
         for annotation in template.find("metadata.annotations.*"):
             if str(annotation.path[-1]).startswith(_APPARMOR_ANNOTATION) and annotation.value == "unconfined":
                 yield _Use("allow_privileged", annotation, "an unconfined profile")
         for pod in template.find("spec"):
             yield from _pod_uses(pod)
+
+
+def _rewritings(monitor: _Spot) -> Iterator[_Spot]:
+    """They could put series under another team's labels, or point the scrape at another team's pod."""
+    for endpoint in monitor.find("spec.podMetricsEndpoints.*"):
+        yield from endpoint.find("honorLabels", "proxyUrl", "relabelings")
+        for rule in endpoint.find("metricRelabelings.*"):
+            if not any(str(action.value).lower() in ("keep", "drop") for action in rule.find("action")):
+                yield rule
 
 
 def _pod_uses(pod: _Spot) -> Iterator[_Use]:
@@ -177,6 +202,10 @@ def _pod_uses(pod: _Spot) -> Iterator[_Use]:
     yield from _named("registries", "the image", pod.find("volumes.*.image.reference"))
     yield from _switched_on("allow_host_access", "host access", pod.find("hostNetwork", "hostPID", "hostIPC"))
     yield from _switched_on("allow_host_access", "passing over the scheduler", pod.find("nodeName"))
+    volumes = pod.find(*(f"volumes.*.ephemeral.volumeClaimTemplate.spec.{key}" for key in ("volumeName", "selector")))
+    yield from _switched_on("allow_host_access", "choosing one of the cluster's volumes", volumes)
+    system_classes = (spot for spot in pod.find("priorityClassName") if str(spot.value).startswith("system-"))
+    yield from _switched_on("allow_privileged", "a priority that evicts every other pod", system_classes)
     for source in pod.find("volumes.*.*"):
         key = source.path[-1]
         if key == "hostPath":
@@ -236,7 +265,6 @@ def _is_from_registry(image: str, pattern: str) -> bool:
 
 
 def _problem(body: JsonObject, use: _Use, policy: PodPolicy) -> Problem:
-    title = "/".join(str(spot.value) for spot in _Spot(body).find("kind", "metadata.name"))
     rule = getattr(policy, use.setting)
     if isinstance(rule, bool):
         remedy = f"Remove it, or ask a site admin to set {use.setting}"
@@ -244,5 +272,9 @@ def _problem(body: JsonObject, use: _Use, policy: PodPolicy) -> Problem:
         remedy = f"Use one that is allowed ({', '.join(rule)}), or ask a site admin to add it to {use.setting}"
     else:
         remedy = f"Remove it, or ask a site admin to add it to {use.setting}"
-    where = f"{title} at {format_path(use.spot.path)}"
-    return Problem(f"{where}: {use.what} is not allowed. {remedy} in the namespace's pod policy.")
+    return Problem(f"{_where(body, use.spot)}: {use.what} is not allowed. {remedy} in the namespace's pod policy.")
+
+
+def _where(body: JsonObject, spot: _Spot) -> str:
+    title = "/".join(str(each.value) for each in _Spot(body).find("kind", "metadata.name"))
+    return f"{title} at {format_path(spot.path)}"

@@ -19,13 +19,13 @@ _SENSITIVE_NAME = re.compile(
 )
 # Names that end like a credential's and hold none.
 _HARMLESS_NAME = re.compile(
-    r"(?:^|_)(?:disable|enable|use|automount)_"
+    r"^(?:disable|enable|use|automount)_"
     r"|(?:^|_)(?:bos|eos|pad|unk|sep|cls|mask|stop|first|per|output|anonymous)_(?:token|credential)$"
     r"|^google_application_credentials$|(?:^|_)(?:pull|tls|auth|credentials|model)_secret$"
 )
 _SHAPES = re.compile(
     r"-----BEGIN [A-Z ]*PRIVATE KEY-----[^-]*(?:-----END [A-Z ]*PRIVATE KEY-----)?"
-    r"|\b(?:hf_[A-Za-z0-9]{20,}|sk-(?:proj-|ant-)[\w-]{20,}|sk-[A-Za-z0-9]{32,}|glpat-[\w-]{20,}"
+    r"|\b(?:hf_[A-Za-z0-9]{20,}|sk-(?:proj|ant|svcacct|admin|or-v1)-[\w-]{20,}|sk-[A-Za-z0-9]{32,}|glpat-[\w-]{20,}"
     r"|gh[pousr]_[A-Za-z0-9]{20,}|mw_[A-Za-z0-9_-]{40,}"
     r"|AKIA[A-Z0-9]{16}|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]{8,})"
     r"|(?<=[Bb]earer )(?=[\w.~+/=-]{0,40}\d|[\w.~+/=-]{20})[\w.~+/=-]{8,}"

@@ -136,13 +136,22 @@ def test_a_new_preset_can_be_used_in_staging_while_production_has_not_approved_i
     assert detail(editor, "second")["preset_version"] == 1
 
 
-def test_repeating_a_presets_value_warns_that_it_is_not_kept_unless_it_comes_with_the_edit(editor, land):
-    pinned = service(preset="shared", deployment=image("1"))
+def test_writing_a_presets_value_into_the_document_keeps_the_next_edit_out(editor):
     propose(editor, preset(deployment=image("1")) + service(preset="shared"), ["staging"])
-    land()
-    assert "following the preset" in propose(editor, pinned, ["staging"], 200)["items"][0]["warnings"][0]
+    assert propose(editor, service(preset="shared", deployment=image("1")), ["staging"])["items"][0]["diff"] == ""
 
-    propose(editor, preset(deployment=image("2")) + pinned, ["staging"])
-    propose(editor, preset(deployment=image("3")), [])
+    propose(editor, preset(deployment=image("2")), [])
 
     assert detail(editor)["effective_spec"]["deployment"]["image"] == "tensorflow/serving:1"
+
+
+def test_planning_an_edit_again_brings_up_the_service_that_it_missed(editor, approver):
+    services = service(preset="shared") + service("second", preset="shared")
+    approve(approver, propose(editor, preset(deployment=image("1")) + services))
+    edit = propose(editor, preset(deployment=image("2")), [])
+    approve(approver, propose(editor, service(preset="shared", deployment={"replicas": 2})))
+    approve(approver, edit)
+
+    approve(approver, answer(editor.post(f"changes/{edit['id']}/replan/"), 201))
+
+    assert detail(editor, cluster="production")["preset_version"] == 2

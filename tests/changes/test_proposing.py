@@ -247,3 +247,17 @@ def test_an_override_for_a_place_that_does_not_exist_is_warned_of(editor):
     overrides = [{"environment": name, "spec": {"deployment": {"replicas": 2}}} for name in ("staging", "prod")]
     warning, _no_dry_run = propose(editor, service(overrides=overrides))["items"][0]["warnings"]
     assert "no environment prod; they have production, staging" in warning
+
+
+def test_a_deletion_that_has_not_landed_can_still_be_turned_into_leaving_the_objects(editor):
+    route = f"services/{propose(editor, service(), ['staging'])['items'][0]['service']}/"
+    answer(editor.delete(route), 202)
+    answer(editor.delete(f"{route}?keep_objects=true"), 202)
+    assert Service.objects.get().removal == "keep_objects"
+
+
+def test_planning_an_old_deletion_again_spares_the_service_that_was_made_since(editor):
+    route = f"services/{propose(editor, service(), ['staging'])['items'][0]['service']}/"
+    deletion = answer(editor.delete(route), 202)
+    propose(editor, service(), ["staging"])
+    answer(editor.post(f"changes/{deletion['id']}/replan/"), 409)

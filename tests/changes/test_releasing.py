@@ -202,3 +202,50 @@ def test_a_preset_edit_that_was_approved_and_then_withdrawn_is_never_published(e
     advance(Change.objects.get(pk=edit["id"]))
 
     assert not reread(editor, edit)["presets"][0]["published"]
+
+
+def test_a_stricter_quorum_reaches_a_change_while_it_waits_and_not_only_at_its_time(editor, approver, freeze, rules):
+    change = approve(approver, propose(editor, service()))
+    rules(approvals_required=2)
+    assert swept(editor, change)["state"] == "pending"
+
+
+def patched(kind, patch, **spec):
+    return service(patches=[{"kind": kind, "patch": patch}], **spec)
+
+
+QUEUE = {"maxReplicas": 1, "targetQueueLength": 5, "prometheusUrl": "http://prometheus.monitoring:9090"}
+FORGED = [{"port": "http", "relabelings": [{"targetLabel": "namespace", "replacement": "other"}]}]
+
+
+@pytest.mark.parametrize(
+    ("document", "named"),
+    [
+        (service(deployment={"priorityClassName": "system-node-critical"}), "priorityClassName"),
+        (patched("PodMonitor", {"spec": {"podMetricsEndpoints": FORGED}}), "relabelings"),
+        (
+            patched("Deployment", {"spec": {"template": {"spec": {"resourceClaims": [{"name": "a"}]}}}}),
+            "resourceClaims",
+        ),
+        (
+            patched(
+                "ScaledObject",
+                {"metadata": {"annotations": {"autoscaling.keda.sh/paused-replicas": "40"}}},
+                runtime="vllm",
+                deployment={"autoscaling": QUEUE},
+            ),
+            "paused-replicas",
+        ),
+    ],
+)
+def test_what_reaches_past_the_team_or_its_quota_is_refused(editor, document, named):
+    Cluster.objects.update(scrape="podmonitor")
+    Namespace.objects.update(pod_policy={"gpu_quota": 4})
+    propose(editor, service("plain"))
+    assert named in propose(editor, document, status=400)["detail"]
+
+
+def test_letting_go_of_running_gpus_does_not_free_the_quota(editor):
+    Namespace.objects.update(pod_policy={"gpu_quota": 4})
+    route = f"services/{propose(editor, service(deployment=gpus(4)), ['staging'])['items'][0]['service']}/"
+    assert "quota" in answer(editor.delete(f"{route}?keep_objects=true"), 400)["detail"]

@@ -1,26 +1,14 @@
 """Clusters that hang, restart or stop accepting the login, and workers that stop."""
 
-import threading
-from contextlib import contextmanager
-
 from apps.clusters.actions import update_cluster
 from apps.clusters.connections import client_for
 from controlplane.clients.kubernetes import KubeClient
-from controlplane.clients.kubernetes.stream import Stream, Watched
 from controlplane.worker import embedded_worker
 from tests.support.documents import answer, reread, service
+from tests.support.live import frozen
 from tests.support.waiting import wait_for
 
 STOPPED = {"replicas": 0}
-
-
-@contextmanager
-def frozen(local):
-    local.freeze()
-    try:
-        yield
-    finally:
-        local.thaw()
 
 
 def test_with_nothing_changing_nothing_is_written_not_even_as_a_dry_run(site, monkeypatch):
@@ -95,7 +83,9 @@ def test_a_refused_login_turns_the_cluster_unknown_until_it_gets_a_new_one(site,
     site.deploy(service())
     site.wait_for()
     update_cluster(actor=cast.admin, cluster=site.cluster, token="expired")
-    assert "refuses the credentials" in site.wait_for(sync="unknown")["sync_reason"]
+    site.wait_for(sync="unknown")
+    site.cluster.refresh_from_db()
+    assert "refuses the credentials" in site.cluster.problem
     site.edit({"spec": {"replicas": 2}})
 
     update_cluster(
@@ -123,51 +113,3 @@ def test_rights_in_one_namespace_give_watches_there_and_cluster_wide_rights_one_
     expected = {(client_for(narrow.cluster), kind, narrow.name) for kind in kinds}
     expected |= {(client_for(wide.cluster), kind, None) for kind in kinds}
     wait_for(lambda: watched == expected, "the watches")
-
-
-class Listener:
-    def __init__(self, client, namespace, **options):
-        self.names, self.gaps = [], threading.Semaphore(0)
-        self.stream = Stream(client, Watched("ConfigMap", namespace, "seen"), self.note, self.gaps.release, **options)
-
-    def note(self, body):
-        self.names.append(body["metadata"]["name"])
-
-    def wait_for_gap(self):
-        assert self.gaps.acquire(timeout=60)
-
-    def wait_for_new(self, site, name):
-        metadata = {"name": name, "namespace": site.name, "labels": {"seen": "yes"}}
-        site.admin.create({"apiVersion": "v1", "kind": "ConfigMap", "metadata": metadata})
-        wait_for(lambda: name in self.names, f"the event of {name}")
-
-
-def test_a_watch_whose_position_has_expired_reports_a_gap_and_resumes(open_site, production):
-    site = open_site(production)
-    client = client_for(site.cluster)
-    listener = Listener(client, site.name)
-    # A restarted server remembers no version from before its start.
-    listener.stream._since = "2"
-    production.stop_api_server()
-    production.start_api_server()
-    listener.stream.start()
-    try:
-        listener.wait_for_gap()
-        listener.wait_for_new(site, "after")
-    finally:
-        listener.stream.stop()
-
-
-def test_a_watch_that_goes_silent_is_dropped_and_made_again(open_site, production, caplog):
-    site = open_site(production)
-    listener = Listener(client_for(site.cluster), site.name, seconds=1)
-    caplog.set_level("INFO", "controlplane.clients.kubernetes.stream")
-    listener.stream.start()
-    try:
-        listener.wait_for_gap()
-        with frozen(production):
-            wait_for(lambda: "did not answer in time" in caplog.text, "the silence to be noticed")
-        listener.wait_for_gap()
-        listener.wait_for_new(site, "after")
-    finally:
-        listener.stream.stop()

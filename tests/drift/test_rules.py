@@ -105,3 +105,11 @@ def test_a_crashing_download_names_its_init_container_and_hides_what_it_printed_
 
 def test_a_crashing_pod_of_the_old_template_does_not_condemn_the_rollout_that_replaces_it():
     assert health_of(pod("containerStatuses", "old", exitCode=1)).health == "progressing"
+
+
+def test_a_leader_worker_set_is_counted_in_pods_and_not_in_groups():
+    workload = Workload("server", "LeaderWorkerSet", "a", {}, "server", False)
+    status = {"replicas": 2, "updatedReplicas": 2, "readyReplicas": 2}
+    live = {"metadata": {}, "spec": {"replicas": 2, "leaderWorkerTemplate": {"size": 4}}, "status": status}
+    found = assess([Observed(workload, live, [])], Surroundings(list, list, str))
+    assert (found.health, found.wanted, found.reason) == ("healthy", 8, "8 of 8 pods are ready.")

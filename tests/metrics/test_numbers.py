@@ -113,6 +113,8 @@ def test_time_without_scrapes_is_a_gap_and_not_zero(lab):
         points = lab.panels(service)[panel]["series"][0]["points"]
         assert {value for moment, value in points if -530 < moment - pod.now < -300} == {None}
         assert (points[0][1], points[-1][1]) == pytest.approx((usual, usual))
+        drawn = [value for _, value in points if value is not None]
+        assert drawn == pytest.approx([usual] * len(drawn))
 
 
 @pytest.mark.parametrize(("text", "seconds"), [("5m", 300), ("1h", 3600), ("24h", 86400), ("30d", 2592000)])

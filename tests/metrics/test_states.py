@@ -171,7 +171,7 @@ def test_viewers_who_ask_at_the_same_moment_share_one_set_of_queries(transaction
         assert set(viewers.map(view, range(24))) == {"ok"}
 
     asked = [request.form["query"] for request in relay.seen]
-    assert len(asked) == len(set(asked)) == 11
+    assert len(asked) == len(set(asked)) == 12
 
 
 def test_rollouts_and_drift_in_the_range_are_marked(lab):
@@ -204,7 +204,7 @@ def test_the_csv_has_the_points_with_gaps_empty_and_names_as_text(lab, api, cast
     assert [row["state"] for row in rows if row["panel"] == "latency"] == ["no_data"]
 
 
-@pytest.mark.parametrize("query", ["range=1m", "range=31d", "range=5m]) or up", "split=namespace", "compare=x"])
+@pytest.mark.parametrize("query", ["range=59s", "range=31d", "range=5m]) or up", "split=namespace", "compare=x"])
 def test_a_bad_choice_is_refused_and_nothing_is_asked(lab, relay, api, cast, client, query):
     service = lab.service()
     client.force_login(cast.viewer)
@@ -231,3 +231,13 @@ def test_another_teams_charts_are_not_found(lab, api, cast, places, client):
     assert "secret" not in client.get(f"/services/{own.pk}/charts/controls/").text
     assert api(cast.outsider).get(f"metrics/traffic/?services={hidden.pk}").json() == {"results": []}
     assert client.get(f"/metrics/traffic/?services={hidden.pk}").json() == {}
+
+
+def test_only_a_few_callers_at_a_time_wait_for_a_slow_prometheus(monkeypatch):
+    monkeypatch.setattr(sharing, "_SOON", 0)
+    slow = sharing.SharedReading(1, lambda: "busy")
+    with ThreadPoolExecutor(10) as callers:
+        calls = [callers.submit(slow.result, None) for _ in range(10)]
+        wait_for(lambda: sum(call.done() for call in calls) == 4, "the others to be turned away")
+        slow.future.set_result("answer")
+    assert sorted(call.result() for call in calls) == ["answer"] * 6 + ["busy"] * 4

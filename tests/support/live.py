@@ -3,7 +3,7 @@
 import os
 import subprocess
 import uuid
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 
 import pytest
 
@@ -84,6 +84,15 @@ class Site:
 
     def edit(self, patch, kind="Deployment", name="resnet", manager="kubectl-edit"):
         return self.admin.patch(self.path(kind, name), patch, type="strategic", manager=manager)
+
+
+@contextmanager
+def frozen(local):
+    local.freeze()
+    try:
+        yield
+    finally:
+        local.thaw()
 
 
 def server_patch(**fields):

@@ -1,7 +1,6 @@
 """The audit trail and its exports."""
 
 from collections.abc import Callable, Iterator
-from typing import Any
 
 from django.db.models import QuerySet
 from django.http import StreamingHttpResponse
@@ -13,6 +12,7 @@ from rest_framework.response import Response
 
 from apps.accounts.queries import visible_events
 from apps.api.base import Route
+from apps.api.downloads import Download
 from apps.audit import exports
 from apps.audit.filters import AuditFilter
 from apps.audit.models import AuditEvent
@@ -39,11 +39,7 @@ class Events(AuditRoute):
         return self.page_of(visible_events(self.user), AuditEventSerializer)
 
 
-class Export(AuditRoute):
-    def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
-        # The address chooses the format, so `Accept: text/csv` must not be refused.
-        return super().perform_content_negotiation(request, force=True)
-
+class Export(AuditRoute, Download):
     def download(
         self, lines: Callable[[QuerySet[AuditEvent]], Iterator[str]], media_type: str, filename: str
     ) -> StreamingHttpResponse:

@@ -29,14 +29,10 @@ def item_for(destination: Destination, service: Service | None, presets: Presets
     item.warnings = [asdict(destination.attribute(each)) for each in dict.fromkeys((*document.warnings, *warnings))]
     if base is None:
         item.action = Action.CREATE
-    elif same_result(base, rendering) and not (service and _has_failed(service)):
+    elif (
+        same_result(base, rendering) and not _moves_a_value(base, rendering) and not (service and _has_failed(service))
+    ):
         item.action, item.state = Action.NONE, State.APPLIED
-        if not destination.is_stored and (pinned := set(rendering.preset_overrides) - set(base.preset_overrides)):
-            message = (
-                f"This document is not stored, since it changes nothing, so {', '.join(sorted(pinned))} will go on "
-                "following the preset. To keep a value, post it together with the preset's edit."
-            )
-            item.warnings.append(asdict(Problem(message)))
         if service and service.status.sync == Sync.DRIFTED:
             item.warnings.append(
                 asdict(Problem("The live objects have drifted from this, and stay so until reverted."))
@@ -54,9 +50,14 @@ def item_for(destination: Destination, service: Service | None, presets: Presets
 
 def item_to_delete(service: Service, *, keep_objects: bool) -> Item:
     item = _start(Item(namespace=service.namespace, name=service.name, keep_objects=keep_objects), service)
-    if service.is_being_deleted and not _has_failed(service):
+    # Sent again, a deletion is the same one. It can still be turned into leaving the objects, but not the other way.
+    is_repeat = service.is_being_deleted and (not keep_objects or service.removal == Service.Removal.KEEP_OBJECTS)
+    if is_repeat and not _has_failed(service):
         item.action, item.state = Action.NONE, State.APPLIED
         return item
+    if keep_objects and item.gpus_before and service.namespace.policy.gpu_quota is not None:
+        message = "Its GPUs would stay in use and no longer count against the quota. Stop the service first."
+        raise InvalidInput.at("keep_objects", message)
     item.action = Action.DELETE
     item.summary = ["Modelward lets go of the objects, and they keep running" if keep_objects else "All pods stop"]
     if item.gpus_before and not keep_objects:
@@ -82,8 +83,13 @@ def _finish(item: Item, before: Rendering | None) -> Item:
 
 
 def digest_of_item(item: Item) -> str:
-    result = item.rendering and [item.rendering.effective_spec, item.rendering.objects_to_apply]
+    result = item.rendering and [item.rendering.effective_spec, item.objects_to_apply, item.preset_overrides]
     return digest_of([str(item), item.action, item.keep_objects, item.base_generation, item.recreates, result])
+
+
+def _moves_a_value(base: Rendering, rendering: Rendering) -> bool:
+    """Writing a preset's own value into the document changes no object, but keeps the preset's next edit out."""
+    return base.document != rendering.document and base.preset_overrides != rendering.preset_overrides
 
 
 def _has_failed(service: Service) -> bool:

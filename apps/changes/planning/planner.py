@@ -28,12 +28,14 @@ from controlplane.domain.summary import describe_rollout
 
 def make_plan(actor: User, request: ChangeRequest, earlier: Change | None = None) -> Plan:
     """`earlier` is the change that is being amended or planned again."""
+    rework = Rework(request, earlier)
     if request.delete is None:
-        items, edits = _plan_documents(actor, request, Rework(request, earlier))
+        items, edits = _plan_documents(actor, request, rework)
     else:
         service = get_service(actor, request.delete)
         require_role(actor, service.namespace.team, Role.EDITOR)
         items, edits = [item_to_delete(service, keep_objects=request.keep_objects)], []
+        rework.refuse_undoing(items[0])
     _check_base(request, items)
     gates = gates_for(items)
     work = [item for item in items if item.action != Action.NONE]

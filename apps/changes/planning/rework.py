@@ -1,5 +1,7 @@
 """Planning a change's request a second time must not undo what others have done since."""
 
+from django.db.models import F, Q
+
 from apps.changes.models import Action, Change, Item, State
 from apps.changes.planning.destinations import Destination
 from apps.changes.requests import ChangeRequest
@@ -17,9 +19,9 @@ class Rework:
             self._is_repeat = _content(before) == _content(request)
             self._clusters = set(before.clusters)
             self._items = {(item.namespace_id, item.name): item for item in earlier.items.select_related("service")}
-            self._presets = set(
-                earlier.preset_edits.filter(published=False).values_list("version__preset__name", flat=True)
-            )
+            # One that is current is posted unchanged, which brings up the services that the edit did not reach.
+            edits = earlier.preset_edits.filter(Q(published=False) | Q(version__preset__current=F("version")))
+            self._presets = set(edits.values_list("version__preset__name", flat=True))
 
     def includes_preset(self, name: str) -> bool:
         return not self._is_repeat or name in self._presets
@@ -40,7 +42,7 @@ class Rework:
         if item.base_generation != (earlier.generation or earlier.base_generation):
             raise Conflict(
                 f"Another change has reached {item} since this one did, and this would undo it. "
-                f"Leave out the cluster {item.namespace.cluster}, or propose a new change.",
+                "Leave out that cluster, or propose a new change.",
                 code="outdated_base",
             )
 

@@ -8,10 +8,11 @@ from apps.accounts.access import require_admin
 from apps.accounts.models import User
 from apps.audit.actions import record
 from apps.clusters import twins
-from apps.clusters.actions.rows import require_name, require_valid, save_changes, writing
+from apps.clusters.actions.rows import require_valid, save_changes, writing
 from apps.clusters.logins import LoginSettings, login_columns
 from apps.clusters.models import Cluster
 from controlplane.domain.errors import Conflict, InvalidInput
+from controlplane.domain.names import check_short_name
 
 _LABEL_WORD = r"[A-Za-z0-9]([A-Za-z0-9_.-]{0,61}[A-Za-z0-9])?"
 _LABEL_KEY = rf"([a-z0-9]([a-z0-9.-]{{0,251}}[a-z0-9])?/)?{_LABEL_WORD}"
@@ -28,7 +29,7 @@ class ClusterSettings(LoginSettings, total=False):
 def register_cluster(*, actor: User, name: str, **settings: Unpack[ClusterSettings]) -> Cluster:
     """Makes no call to the cluster, so it works while the cluster is away."""
     require_admin(actor)
-    require_name(name)
+    check_short_name(name)
     cluster = Cluster(name=name, **_columns(Cluster(), settings))
     require_valid(cluster)
     with writing():

@@ -8,10 +8,11 @@ from django.utils import timezone
 from apps.accounts.access import require_admin
 from apps.accounts.models import Team, User
 from apps.audit.actions import record
-from apps.clusters.actions.rows import is_in_use, plain, require_name, require_valid, save_changes, writing
+from apps.clusters.actions.rows import is_in_use, plain, require_valid, save_changes, writing
 from apps.clusters.models import Environment, Freeze
 from controlplane.domain.errors import Conflict, InvalidInput
 from controlplane.domain.freezes import Schedule
+from controlplane.domain.names import check_short_name
 
 
 class EnvironmentSettings(TypedDict, total=False):
@@ -24,7 +25,7 @@ class EnvironmentSettings(TypedDict, total=False):
 
 def create_environment(*, actor: User, name: str, **settings: Unpack[EnvironmentSettings]) -> Environment:
     require_admin(actor)
-    require_name(name)
+    check_short_name(name)
     environment = Environment(name=name, **settings)
     _require_sound_rules(environment)
     require_valid(environment)

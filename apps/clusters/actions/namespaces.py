@@ -10,12 +10,13 @@ from apps.accounts.access import require_admin
 from apps.accounts.models import Team, User
 from apps.audit.actions import record
 from apps.clusters import twins
-from apps.clusters.actions.rows import is_in_use, require_name, require_valid, save_changes, writing
+from apps.clusters.actions.rows import is_in_use, require_valid, save_changes, writing
 from apps.clusters.models import Cluster, Environment, Namespace
 from apps.clusters.queries import preset_names
 from controlplane.clients.kubernetes.sign_in import own_namespace
 from controlplane.domain.errors import Conflict, InvalidInput, Problem
 from controlplane.domain.json_types import JsonObject
+from controlplane.domain.names import check_short_name
 from controlplane.domain.plain_text import storable
 from controlplane.domain.pod_policy import PodPolicy
 from controlplane.domain.rbac import ACCOUNT_NAMESPACE
@@ -41,7 +42,7 @@ def grant_namespace(
     pod_policy: JsonObject | None = None,
 ) -> Namespace:
     require_admin(actor)
-    require_name(name)
+    check_short_name(name)
     _refuse_reserved(cluster, name)
     policy = _checked_policy(pod_policy or {})
     twins.refuse(twins.twins_by_asking(cluster, [name]))

@@ -1,6 +1,5 @@
 """The steps that every write to a place shares: take the lock, check the row, save only what changed."""
 
-import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
@@ -24,13 +23,6 @@ def writing(*rows: Model) -> Iterator[None]:
             except ObjectDoesNotExist:
                 raise NotFound from None
         yield
-
-
-def require_name(name: str, field: str = "name") -> None:
-    if not re.fullmatch(r"[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?", name):
-        raise InvalidInput.at(
-            field, "Use up to 63 lower-case letters, digits and hyphens, with no hyphen at either end."
-        )
 
 
 def require_valid(row: Model) -> None:

@@ -30,7 +30,7 @@ def run(arguments: argparse.Namespace) -> int:
         # Programs wait for this file, so one from an earlier run must not be there.
         summary = product.data_dir / "demo.json"
         summary.unlink(missing_ok=True)
-        extras = ["llama.cpp", *arguments.extras]
+        extras = ["llama.cpp", *_remembered(product.data_dir / "extras.json", arguments.extras)]
         with Sandbox(product.data_dir / "sandbox", ["staging", "production"], extras=extras) as sandbox:
             embedded.say("Starting Modelward")
             product.set_up()
@@ -54,6 +54,13 @@ def run(arguments: argparse.Namespace) -> int:
                 embedded.wait_for_signal()
                 summary.unlink(missing_ok=True)
     return 0
+
+
+def _remembered(file: Path, extras: list[str]) -> list[str]:
+    """An extra stays for later starts, since its service does."""
+    chosen = sorted({*extras, *(json.loads(file.read_text()) if file.exists() else [])})
+    write_private(file, json.dumps(chosen))
+    return chosen
 
 
 def _welcome(url: str, logins: dict[str, dict[str, str]], summary: Path, servers: list[str]) -> None:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable
+from copy import deepcopy
 
 from controlplane.clients.kubernetes.client import KubeClient
 from controlplane.clients.kubernetes.errors import ClusterError
@@ -75,12 +76,27 @@ def converge(
 
 def check_creatable(client: KubeClient, goal: Goal) -> None:
     """Raises unless the object could be created once its namesake is gone. Ask before deleting that one."""
+    kind, name = key_of(goal.body)
+    namesake = client.get(kind, goal.body["metadata"]["namespace"], name)
     try:
-        client.try_creating(goal.body)
+        client.try_creating(
+            _without_allocations_of(namesake, goal.body) if namesake and kind == "Service" else goal.body
+        )
     except ClusterError as error:
-        # The name is looked at last, so a clash there means that all else is valid. A namesake may hold a port, too.
-        if error.http_status != 409 and "already allocated" not in error.detail:
+        # The name is looked at last, so a clash there means that all else is valid.
+        if error.http_status != 409:
             raise
+
+
+def _without_allocations_of(namesake: JsonObject, service: JsonObject) -> JsonObject:
+    """The address and node ports that the namesake holds are free once it is gone."""
+    held, trial = namesake["spec"], deepcopy(service)
+    if trial["spec"].get("clusterIP", "None") != "None" and trial["spec"]["clusterIP"] == held.get("clusterIP"):
+        del trial["spec"]["clusterIP"]
+    for port in trial["spec"].get("ports", []):
+        if port.get("nodePort") in {each.get("nodePort") for each in held.get("ports", [])}:
+            port.pop("nodePort", None)
+    return trial
 
 
 def find_drift(client: KubeClient, goal: Goal, live: JsonObject) -> list[Drift]:

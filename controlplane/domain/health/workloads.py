@@ -64,7 +64,9 @@ def _assess_workload(observed: Observed, surroundings: Surroundings) -> Assessme
     status, wanted = live.get("status") or {}, live["spec"].get("replicas", 1)
     ready = status.get("availableReplicas" if workload.kind == "Deployment" else "readyReplicas", 0)
     health, reason = _judge(observed, live, ready, wanted, surroundings)
-    return Assessment(health, reason, ready, wanted)
+    # A LeaderWorkerSet counts groups of pods.
+    size = value_at(live, ("spec", "leaderWorkerTemplate", "size")) or 1
+    return Assessment(health, reason, ready * size, wanted * size)
 
 
 def _judge(

@@ -1,7 +1,7 @@
 """What Prometheus answers, as plain values."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Container, Iterable
+from dataclasses import dataclass, replace
 
 Points = list[tuple[int, float | None]]
 
@@ -28,6 +28,12 @@ class Answer:
     def at(self, label: str, position: int) -> list[Series]:
         """The series of one of the expressions that were asked side by side."""
         return [series for series in self.series if series.labels.get(label) == str(position)]
+
+    def without(self, moments: Container[int]) -> "Answer":
+        left = (
+            Series(each.labels, {at: v for at, v in each.values.items() if at not in moments}) for each in self.series
+        )
+        return replace(self, series=tuple(each for each in left if each.values))
 
 
 @dataclass(frozen=True)

@@ -6,10 +6,12 @@ from enum import StrEnum
 
 from controlplane.domain.panels.answers import Answer, Points, Reading, Series
 from controlplane.domain.panels.diagnosis import Finding, Reason, diagnose, finding, targets_query
+from controlplane.domain.panels.gaps import scraped_query, tainted_moments
 from controlplane.domain.panels.panel import Line, Panel, Unit
 from controlplane.domain.panels.resources import RESOURCE_PANELS
 from controlplane.domain.panels.scope import Scope
 from controlplane.domain.panels.subject import LINE, Subject, panel_query
+from controlplane.domain.panels.timing import Timing
 
 MOST_SERIES = 20
 
@@ -51,13 +53,14 @@ class _PanelPlan:
 
 
 class ChartPlan:
-    """One query for each panel, and one for the state of the scrape targets."""
+    """One query for each panel, one for the state of the scrape targets, and one for when they were scraped."""
 
-    def __init__(self, subject: Subject, scope: Scope) -> None:
-        self._subject = subject
+    def __init__(self, subject: Subject, scope: Scope, timing: Timing) -> None:
+        self._subject, self._timing = subject, timing
+        self._scraped = scraped_query(scope, timing)
         self._targets = targets_query(subject, scope)
         self._panels = [_plan(subject, panel, scope) for panel in (*subject.catalogue.panels, *RESOURCE_PANELS)]
-        self.queries = (self._targets, *(plan.query for plan in self._panels))
+        self.queries = (self._targets, self._scraped, *(plan.query for plan in self._panels))
 
     def finding(self, reading: Reading, *, running: bool) -> Finding | None:
         return diagnose(self._subject, reading.answers[self._targets], reading.end, running=running)
@@ -67,8 +70,13 @@ class ChartPlan:
         all_failed = bool(reading.answers[self._targets].error)
         if trouble is None or trouble.reason == Reason.SOME_TARGETS_DOWN:
             trouble = finding(Reason.NO_TRAFFIC if self._is_quiet(reading) else Reason.NOT_EXPORTED)
+        tainted = tainted_moments(reading.answers[self._scraped], reading.moments, self._timing)
         for plan in self._panels:
-            chart = _chart(plan, reading.answers[plan.query], reading.moments, trouble)
+            answer = reading.answers[plan.query]
+            # Too few errors beside a gap are better than none: a pod that crashes has all of its errors there.
+            if plan.panel.unit == Unit.PER_SECOND and plan.panel.id != "errors":
+                answer = answer.without(tainted)
+            chart = _chart(plan, answer, reading.moments, trouble)
             if not (plan.panel.optional and (chart.state == State.NO_DATA or (all_failed and not chart.series))):
                 charts.append(chart)
         return charts

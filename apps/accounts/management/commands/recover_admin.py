@@ -6,8 +6,8 @@ from typing import Any
 from django.core.management import BaseCommand, CommandError
 
 from apps.accounts.passwords import recover_admin
-from controlplane.domain.account_names import check_username
 from controlplane.domain.errors import ModelwardError
+from controlplane.domain.names import check_username
 
 
 class Command(BaseCommand):

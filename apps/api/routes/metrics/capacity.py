@@ -13,7 +13,7 @@ from rest_framework.response import Response
 
 from apps.accounts.access import require_admin
 from apps.api.base import Route
-from apps.api.routes.metrics.downloads import Download
+from apps.api.downloads import Download
 from apps.metrics import capacity
 
 

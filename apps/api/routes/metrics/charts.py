@@ -10,7 +10,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from apps.api.base import Route
-from apps.api.routes.metrics.downloads import Download
+from apps.api.downloads import Download
 from apps.configs.queries import get_service
 from apps.metrics import traffic
 from apps.metrics.charts import ServiceCharts, service_charts

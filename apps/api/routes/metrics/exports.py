@@ -9,7 +9,7 @@ from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
 
-from apps.api.routes.metrics.downloads import Download
+from apps.api.downloads import Download
 from apps.metrics.exports import Exports
 from controlplane.domain.panels.catalogue import CATALOGUES
 

@@ -8,6 +8,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from apps.api.base import Route
+from apps.api.routes.metrics.sources import PrometheusCheckSerializer
 from apps.clusters import queries
 from apps.clusters.checking import check_cluster
 from apps.metrics.sources import check_source
@@ -31,12 +32,6 @@ class NamespaceRightsSerializer(serializers.Serializer[Any]):
     missing_rights = MissingRightSerializer(many=True)
 
 
-class CheckedPrometheusSerializer(serializers.Serializer[Any]):
-    url = serializers.CharField()
-    answers = serializers.BooleanField()
-    detail = serializers.CharField()
-
-
 class ClusterCheckSerializer(serializers.Serializer[Any]):
     ready = serializers.BooleanField(help_text="The cluster answers, and no right is missing.")
     reachable = serializers.BooleanField()
@@ -46,7 +41,7 @@ class ClusterCheckSerializer(serializers.Serializer[Any]):
     namespaces = NamespaceRightsSerializer(many=True)
     lists_nodes = serializers.BooleanField()
     warnings = serializers.ListField(child=serializers.CharField())
-    prometheus = CheckedPrometheusSerializer()
+    prometheus = PrometheusCheckSerializer()
 
 
 class CheckQuerySerializer(serializers.Serializer[Any]):

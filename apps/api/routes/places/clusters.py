@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from django.db import transaction
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -12,8 +11,7 @@ from apps.api.routes.places.base import PlaceRoute
 from apps.api.routes.places.fields import Exact
 from apps.clusters import actions, queries
 from apps.clusters.models import Cluster
-from apps.metrics.sources import set_source
-from controlplane.domain.errors import InvalidInput
+from apps.metrics.registration import register_with_prometheus
 
 # They tell how to reach the cluster, or may name another team's namespace.
 _FOR_ADMINS = (
@@ -82,15 +80,7 @@ class Clusters(_ClusterRoute):
 
     @extend_schema(request=NewClusterSerializer, responses={201: ShownClusterSerializer})
     def post(self, request: Request) -> Response:
-        settings = self.settings_in(NewClusterSerializer)
-        prometheus_url = settings.pop("prometheus_url", "")
-        with transaction.atomic():
-            cluster = actions.register_cluster(actor=self.user, **settings)
-            try:
-                if prometheus_url:
-                    set_source(actor=self.user, cluster=cluster, url=prometheus_url)
-            except InvalidInput as error:
-                raise InvalidInput.at("prometheus_url", error.problems[0].message) from None
+        cluster = register_with_prometheus(actor=self.user, **self.settings_in(NewClusterSerializer))
         return self.shown(cluster, 201)
 
 

@@ -4,7 +4,6 @@ from typing import Any
 
 from django import forms
 from django.contrib import messages
-from django.db import transaction
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
@@ -17,8 +16,7 @@ from apps.clusters.models import Cluster, Environment, Namespace
 from apps.dashboard.base import PageRequest, page_of
 from apps.dashboard.pages.places.editing import TypeTheName, edit, posted
 from apps.dashboard.pages.places.login_forms import WAYS
-from apps.metrics.sources import set_source
-from controlplane.domain.errors import InvalidInput
+from apps.metrics.registration import register_with_prometheus
 
 _TABS = [(way, form.title) for way, form in WAYS.items()]
 
@@ -69,15 +67,7 @@ def register(request: PageRequest) -> HttpResponse:
     form = WAYS[way](request)
 
     def save(_: object) -> str:
-        settings = form.settings()
-        prometheus_url = settings.pop("prometheus_url")
-        with transaction.atomic():
-            cluster = actions.register_cluster(actor=request.user, **settings)
-            try:
-                if prometheus_url:
-                    set_source(actor=request.user, cluster=cluster, url=prometheus_url)
-            except InvalidInput as error:
-                raise InvalidInput.at("prometheus_url", error.problems[0].message) from None
+        cluster = register_with_prometheus(actor=request.user, **form.settings())
         return reverse("cluster-check", args=[cluster.name])
 
     context: dict[str, Any] = {

@@ -1,4 +1,4 @@
-"""The names of people, teams and robots. None holds a colon, and only a robot's full name holds a slash."""
+"""The names of people, teams, robots and places. None holds a colon, and only a robot's full name holds a slash."""
 
 import re
 
