@@ -24,7 +24,7 @@ def tool(*words, **environment):
 
 def on_postgres():
     with tempfile.TemporaryDirectory(prefix="modelward-postgres-") as folder, Postgres(Path(folder)) as postgres:
-        return tool(*PYTEST, "-m", "database and not browser", MODELWARD_TEST_DATABASE_URL=postgres.url)
+        return tool(*PYTEST, "-m", "database and not (browser or on_sqlite)", MODELWARD_TEST_DATABASE_URL=postgres.url)
 
 
 PARTS = {
@@ -32,7 +32,7 @@ PARTS = {
     "types": lambda: tool("mypy"),
     "imports": lambda: tool("lint-imports"),
     "migrations": lambda: tool("python", "manage.py", "makemigrations", "--check", "--dry-run"),
-    "sqlite": lambda: tool(*PYTEST),
+    "sqlite": lambda: tool(*PYTEST, "-m", "not on_postgres"),
     "postgres": on_postgres,
 }
 
@@ -42,7 +42,7 @@ def main(words):
         print(USAGE)
         return 0
     if words == ["quick"]:
-        words = [*PYTEST[1:], "-m", "not cluster and not browser"]
+        words = [*PYTEST[1:], "-m", "not (cluster or browser or on_postgres)"]
     if not set(words) <= set(PARTS):
         return 0 if tool("pytest", *words) else 1
     failed = []

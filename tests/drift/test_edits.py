@@ -5,6 +5,8 @@ import shlex
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 
+import pytest
+
 from controlplane.domain.differences import content_of
 from tests.support.documents import answer, service
 from tests.support.live import server_patch
@@ -210,6 +212,7 @@ def templates(site):
     return {each["metadata"]["name"]: each["spec"]["template"] for each in site.all("Deployment")}
 
 
+@pytest.mark.on_sqlite
 def test_each_edit_is_judged_rightly_and_each_drift_is_reverted_exactly(site, shell):
     cases = DRIFT | NOT_DRIFT
     site.deploy("".join(service(name, **{"deployment": ROLE, **case.spec}) for name, case in cases.items()))

@@ -20,6 +20,8 @@ from tests.support.documents import answer, service
 from tests.support.live import server_patch
 from tests.support.waiting import wait_for
 
+pytestmark = pytest.mark.on_sqlite
+
 
 @pytest.fixture(scope="module")
 def extended(tmp_path_factory):

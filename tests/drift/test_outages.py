@@ -1,5 +1,7 @@
 """Clusters that hang, restart or stop accepting the login, and workers that stop."""
 
+import pytest
+
 from apps.clusters.actions import update_cluster
 from apps.clusters.connections import client_for
 from controlplane.clients.kubernetes import KubeClient
@@ -39,6 +41,7 @@ def test_a_change_approved_while_no_worker_runs_lands_when_one_starts(idle_site)
     assert idle_site.live()
 
 
+@pytest.mark.on_sqlite
 def test_a_frozen_cluster_turns_unknown_slows_no_other_and_catches_up(open_site, staging, production, worker):
     stuck, other = open_site(production), open_site(staging)
     stuck.deploy(service())

@@ -45,6 +45,7 @@ def test_the_schema_is_valid_and_generates_without_warnings(tmp_path):
     assert "/api/v1/changes/{id}/approve/" in (tmp_path / "schema.yaml").read_text()
 
 
+@pytest.mark.on_postgres
 @pytest.mark.usefixtures("transactional_db", "no_other_hosts")
 def test_generated_requests_get_no_500_and_no_answer_outside_the_schema(live_server, cast, populated, tmp_path):
     token, secret = create_token(actor=cast.admin, name="fuzzing")
