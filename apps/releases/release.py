@@ -104,8 +104,9 @@ def _release_items(gate: Gate) -> None:
         else:
             released.append(_release(gate, item, service or Service(namespace=item.namespace, name=item.name)))
     request_delivery(released)
-    if items and not released:
-        announce_settled([gate.pk] if gate.items.filter(state=State.FAILED).exists() else [])
+    # No delivery will come to tell the team of this.
+    if not released and any(item.state == State.FAILED for item in items):
+        announce_settled([gate.pk])
 
 
 def _release(gate: Gate, item: Item, service: Service) -> Service:

@@ -15,7 +15,8 @@ _SHORTEST_ECHO = 4
 
 _SENSITIVE_NAME = re.compile(
     r"(?:^|_)(?:token|passw(?:or)?d|passphrase|secret|credentials?|authorization"
-    r"|(?:api|access|secret|private|license|account)_?keys?)$|^pgpassword$"
+    r"|(?:api|access|secret|private|license|account|encryption|signing)_?keys?|(?:db|admin|user)_pass|mysql_pwd)"
+    r"(?:_(?:value|base64|\d+))?$|^pgpassword$"
 )
 # Names that end like a credential's and hold none.
 _HARMLESS_NAME = re.compile(

@@ -37,6 +37,7 @@ def test_quantities_of_a_custom_resource_are_compared_by_value(live, count):
     "text",
     [
         "HF_TOKEN=s3cr3t",
+        "SECRET_VALUE=s3cr3t DB_PASS=s3cr3t API_KEY_2=s3cr3t",
         "--api-key s3cr3t",
         '"args":["--api-key","s3cr3t"]',
         '{"name":"DB_PASSWORD","value":"s3cr3t and more"}',

@@ -96,42 +96,48 @@ def _run(batch: _Batch) -> list[Problem]:
 
 def _try(batch: _Batch, item: Item, body: JsonObject, rolls: dict[Key, bool]) -> Problem | None:
     """Notes in `rolls` whether a live Deployment would replace its pods."""
-    assert item.rendering is not None
-    applied = item.service.applied_revision if item.service else None
-    previous = objects_by_key(applied.rendering if applied else None).get(key_of(body))
-    owner = Owner(batch.installation, item.name)
-
-    def may_write(live: JsonObject) -> None:
-        # One that lost its mark is still the service's own. Delivery makes sure of that by its uid.
-        if rival := owner.rival_for(live, live["metadata"]["uid"] if previous else ""):
-            raise Conflict(f"{title_of(body)} exists and belongs to {rival}. Choose another name, or remove it first.")
-
-    is_clean = item.service is None or item.service.status.sync == Sync.IN_SYNC
-    goal, warnings = goal_for(body, item.rendering, owner, item.base_generation + 1, previous), list[str]()
-    client, live = batch.objects.client, batch.objects.listed(body["kind"]).get(body["metadata"]["name"])
     try:
-        try:
-            result = converge(
-                client, goal, live, may_write=may_write, is_clean=lambda _: is_clean, dry_run=True, warnings=warnings
-            )
-            if live and body["kind"] == "Deployment":
-                rolls[key_of(body)] = (
-                    live["spec"]["replicas"] > 0 and result["spec"]["template"] != live["spec"]["template"]
-                )
-        except ClusterError as error:
-            if not error.is_immutable_field:
-                raise
-            check_creatable(client, goal)
-            _announce_recreation(item, body, error)
+        live = batch.objects.listed(body["kind"]).get(body["metadata"]["name"])
+        result = _rehearse(batch, item, body, live)
     except Conflict as conflict:
         return Problem(conflict.detail, "metadata.name")
     except ClusterError as error:
         if error.is_bad_input or 400 < error.http_status < 409:
             return _refusal(item, body, error)
         raise
+    if live and result and body["kind"] == "Deployment":
+        rolls[key_of(body)] = live["spec"]["replicas"] > 0 and result["spec"]["template"] != live["spec"]["template"]
+    return None
+
+
+def _rehearse(batch: _Batch, item: Item, body: JsonObject, live: JsonObject | None) -> JsonObject | None:
+    """The object as it would be, or None if it has to be recreated."""
+    assert item.rendering is not None
+    applied = item.service.applied_revision if item.service else None
+    previous = objects_by_key(applied.rendering if applied else None).get(key_of(body))
+    owner, client = Owner(batch.installation, item.name), batch.objects.client
+    goal = goal_for(body, item.rendering, owner, item.base_generation + 1, previous)
+
+    def may_write(found: JsonObject) -> None:
+        # One that lost its mark is still the service's own. Delivery makes sure of that by its uid.
+        if rival := owner.rival_for(found, found["metadata"]["uid"] if previous else ""):
+            raise Conflict(f"{title_of(body)} exists and belongs to {rival}. Choose another name, or remove it first.")
+
+    def is_clean(found: JsonObject) -> bool:
+        return item.service is None or item.service.status.sync == Sync.IN_SYNC
+
+    warnings: list[str] = []
+    try:
+        result = converge(client, goal, live, may_write=may_write, is_clean=is_clean, dry_run=True, warnings=warnings)
+    except ClusterError as error:
+        if not error.is_immutable_field:
+            raise
+        check_creatable(client, goal)
+        _announce_recreation(item, body, error)
+        return None
     for warning in dict.fromkeys(warnings):
         _warn(item, f"{title_of(body)}: {redact_echoes(warning, live)}")
-    return None
+    return result
 
 
 def _announce_recreation(item: Item, body: JsonObject, error: ClusterError) -> None:
