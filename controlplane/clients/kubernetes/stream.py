@@ -13,6 +13,7 @@ from controlplane.domain.backoff import backoff
 from controlplane.domain.json_types import JsonObject
 
 logger = logging.getLogger(__name__)
+_jitter = random.Random()
 
 
 @dataclass(frozen=True)
@@ -67,7 +68,7 @@ class Stream(threading.Thread):
             failures = failures + 1 if time.monotonic() - started < self._seconds / 2 else 0
             if failures:
                 wait = backoff(failures, first=0.25, factor=2, longest=10).total_seconds()
-                self._stopping.wait(wait * random.uniform(0.5, 1))
+                self._stopping.wait(wait * _jitter.uniform(0.5, 1))
 
     def _follow(self) -> None:
         kind, namespace = self._watched.kind, self._watched.namespace

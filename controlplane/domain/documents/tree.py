@@ -16,7 +16,7 @@ from controlplane.domain.spec.scalars import Unquoted
 
 MAX_DEPTH = 40
 MAX_VALUES = 20_000  # in one document, with its aliases expanded
-MAX_FILE_VALUES = 250_000
+MAX_FILE_VALUES = 125_000
 MAX_ENTRIES = 500  # in one list or mapping
 VALUE_CHARACTERS = 64  # longer text counts as several values, or an alias could multiply it freely
 
