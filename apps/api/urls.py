@@ -18,6 +18,12 @@ _RESOURCES = [
     "pods",
     "presets",
     "metrics",
+    "conversion",
+    "discovery",
+    "exports",
+    "rollback",
+    "promotion",
+    "rollouts",
 ]
 
 urlpatterns = [

@@ -14,6 +14,12 @@ _SUBJECTS = [
     "pods",
     "presets",
     "metrics",
+    "conversion",
+    "discovery",
+    "exports",
+    "rollback",
+    "promotion",
+    "rollouts",
 ]
 
 urlpatterns = [

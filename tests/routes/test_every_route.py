@@ -12,7 +12,8 @@ from apps.audit.models import AuditEvent
 from tests.support.documents import service
 from tests.support.populated import SECRET
 
-LINES = Path(__file__).with_name("expectations.txt").read_text().splitlines()
+FILES = sorted(Path(__file__).with_name("expectations").glob("*.txt"))
+LINES = [line for file in FILES for line in file.read_text().splitlines()]
 EXPECTED = {(words[1], words[2]): words[0] for words in map(str.split, LINES) if words and words[0] != "#"}
 # 503: the route was allowed to ask the cluster, which these tests do not have.
 THROUGH = {200, 201, 202, 204, 302, 400, 409, 503}

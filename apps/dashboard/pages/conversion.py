@@ -1,0 +1,5 @@
+"""Turning other people's manifests into documents."""
+
+from django.urls import URLPattern
+
+urlpatterns: list[URLPattern] = []

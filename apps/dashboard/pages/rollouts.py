@@ -1,0 +1,5 @@
+"""Waves and verdicts of a change."""
+
+from django.urls import URLPattern
+
+urlpatterns: list[URLPattern] = []
