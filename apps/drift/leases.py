@@ -1,26 +1,75 @@
-"""Sharing clusters between workers: each is watched by the one that holds its lease."""
+"""Sharing clusters between workers: each is watched by the one that holds its lease.
 
+All times are the database's, so that workers need not agree on the clock.
+"""
+
+import time
 from datetime import timedelta
 
-from django.db.models import Q
-from django.utils import timezone
+from django.db.models import QuerySet
+from django.db.models.functions import Now
 
 from apps.clusters.models import Cluster
-from apps.drift.models import WatchLease
+from apps.drift.models import WatchLease, Worker
 from apps.drift.watcher import ClusterWatcher
 
-_LEASE = timedelta(seconds=15)
+LEASE = timedelta(seconds=15)
+_RENEW_SECONDS = LEASE.total_seconds() / 5
+_FORGET = timedelta(days=1)
 _STOP_SECONDS = 2
 
 
+def live_workers() -> QuerySet[Worker]:
+    return Worker.objects.filter(seen_at__gt=Now() - LEASE).order_by("name")
+
+
+def renew(holder: str) -> None:
+    Worker.objects.bulk_create(
+        [Worker(name=holder, seen_at=Now())], update_conflicts=True, unique_fields=["name"], update_fields=["seen_at"]
+    )
+    WatchLease.objects.filter(holder=holder).update(expires_at=Now() + LEASE)
+    Worker.objects.filter(seen_at__lt=Now() - _FORGET).delete()
+
+
+def take_share(holder: str) -> set[int]:
+    """The clusters that `holder` should watch: it takes free ones up to an even share, and gives up any beyond it."""
+    clusters = set(Cluster.objects.values_list("pk", flat=True))
+    share = -(-len(clusters) // (live_workers().exclude(name=holder).count() + 1))
+    holders = dict(WatchLease.objects.filter(expires_at__gt=Now()).values_list("cluster", "holder"))
+    held = sorted(cluster for cluster, name in holders.items() if name == holder)
+    mine = WatchLease.objects.filter(holder=holder)
+    if len(held) > share:
+        mine.filter(cluster__in=held[share:]).delete()
+    elif free := sorted(clusters - holders.keys())[: share - len(held)]:
+        lease = {"holder": holder, "expires_at": Now() + LEASE}
+        # Another worker may want the same ones. Each statement lets only one of them win.
+        WatchLease.objects.bulk_create([WatchLease(cluster_id=each, **lease) for each in free], ignore_conflicts=True)
+        WatchLease.objects.filter(cluster__in=free, expires_at__lte=Now()).update(**lease)
+    else:
+        return set(held)
+    return set(mine.values_list("cluster", flat=True))
+
+
+def resign(holder: str) -> None:
+    """Lets the others take over at once."""
+    Worker.objects.filter(name=holder).delete()
+    WatchLease.objects.filter(holder=holder).delete()
+
+
 class Watchers:
+    """One worker's watcher threads, one for each lease that it holds."""
+
     def __init__(self, holder: str) -> None:
         self._holder = holder
         self._running: dict[int, ClusterWatcher] = {}
+        self._next_renewal = 0.0
 
     def adjust(self) -> None:
-        """Call it every few seconds."""
-        held = self._take_leases()
+        """Call it every second or so."""
+        if time.monotonic() >= self._next_renewal:
+            renew(self._holder)
+            self._next_renewal = time.monotonic() + _RENEW_SECONDS
+        held = take_share(self._holder)
         for cluster_id in self._running.keys() - held:
             self._running.pop(cluster_id).stop()
         for cluster_id in held - self._running.keys():
@@ -32,13 +81,4 @@ class Watchers:
             watcher.stop()
         for watcher in self._running.values():
             watcher.join(_STOP_SECONDS)
-        WatchLease.objects.filter(holder=self._holder).delete()
-
-    def _take_leases(self) -> set[int]:
-        now = timezone.now()
-        unleased = Cluster.objects.exclude(pk__in=WatchLease.objects.values("cluster"))
-        leases = [WatchLease(cluster=cluster, holder=self._holder, expires_at=now + _LEASE) for cluster in unleased]
-        WatchLease.objects.bulk_create(leases, ignore_conflicts=True)
-        mine_or_expired = WatchLease.objects.filter(Q(holder=self._holder) | Q(expires_at__lt=now))
-        mine_or_expired.update(holder=self._holder, expires_at=now + _LEASE)
-        return set(WatchLease.objects.filter(holder=self._holder).values_list("cluster", flat=True))
+        resign(self._holder)

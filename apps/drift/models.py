@@ -49,6 +49,16 @@ class Healing(models.Model):
         return f"healing of {self.service}"
 
 
+class Worker(models.Model):
+    """A worker process, and when it last said that it is alive."""
+
+    name = models.CharField(max_length=100, primary_key=True)
+    seen_at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return self.name
+
+
 class WatchLease(models.Model):
     """The worker that watches and sweeps a cluster, until the lease runs out."""
 
