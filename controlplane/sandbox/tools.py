@@ -45,6 +45,8 @@ KUBERNETES = Tool(
     ("kubernetes-server ==1.34.3", "etcd ==3.4.16", "prometheus ==2.34.0"),
 )
 KUBECTL = Tool("kubectl", "kubectl", 15, ("kubernetes-client ==1.34.3",))
+HELM = Tool("helm", "Helm", 15, ("kubernetes-helm ==4.2.0",))
+COMPOSE = Tool("compose", "Docker Compose", 10, ("docker-compose ==5.5.1",))
 REDIS = Tool("redis", "Redis", 20, ("redis-server ==8.8.0",))
 POSTGRESQL = Tool("postgresql", "PostgreSQL", 40, ("postgresql ==18.6",))
 MLSERVER = _server("mlserver", "MLServer", 190, (), "iris")
@@ -53,7 +55,9 @@ TORCHSERVE = _server(
     "torchserve", "TorchServe", 400, ("pytorch ==2.13.0 cpu_generic*", "openjdk ==17.0.18"), "torch_iris"
 )
 
-TOOLS = {tool.name: tool for tool in (KUBERNETES, KUBECTL, REDIS, POSTGRESQL, MLSERVER, LLAMA_CPP, TORCHSERVE)}
+TOOLS = {
+    tool.name: tool for tool in (KUBERNETES, KUBECTL, HELM, COMPOSE, REDIS, POSTGRESQL, MLSERVER, LLAMA_CPP, TORCHSERVE)
+}
 EXTRAS = (LLAMA_CPP.name, TORCHSERVE.name)
 
 
