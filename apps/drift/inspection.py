@@ -10,11 +10,12 @@ from apps.delivery.models import InventoryEntry
 from controlplane.clients.kubernetes import ClusterError, ClusterUnreachable
 from controlplane.clients.kubernetes.converge import LiveObjects, find_drift
 from controlplane.domain.drift import Drift, absence, fingerprint
-from controlplane.domain.health import Assessment, Observed, Surroundings, assess, current_template_hash, pods_of
+from controlplane.domain.health import Assessment, Sight, Surroundings
 from controlplane.domain.health.pods import LOG_LINES
 from controlplane.domain.json_types import JsonObject
 from controlplane.domain.kinds import Key, key_of
 from controlplane.domain.ownership import Owner, generation_of
+from controlplane.domain.targets import TARGETS
 
 
 @dataclass
@@ -87,15 +88,10 @@ class Inspector:
         return drift
 
     def _health(self, finding: Finding, rendering: Rendering, live: dict[Key, JsonObject | None]) -> Assessment:
-        observations = []
-        for workload in rendering.workloads:
-            found, template_hash = live[workload.kind, workload.name], None
-            if found and workload.kind == "Deployment":
-                template_hash = current_template_hash(found, self._objects.listed("ReplicaSet").values())
-                finding.template_hashes |= {template_hash} if template_hash else set()
-            pods = pods_of(workload.selector, self._objects.listed("Pod").values())
-            observations.append(Observed(workload, found, pods, template_hash))
-        return assess(observations, Surroundings(self._events_of, lambda: self._nodes, self._log_of))
+        surroundings = Surroundings(self._events_of, lambda: self._nodes, self._log_of)
+        sight = Sight(rendering.workloads, live, self._objects.listed, surroundings)
+        finding.template_hashes |= {each.template_hash for each in sight.observations if each.template_hash}
+        return TARGETS[rendering.effective_spec["target"]].assess(sight)
 
     def _events_of(self, pod: JsonObject) -> list[JsonObject]:
         return [event for event in self._failed_mounts if event["involvedObject"].get("uid") == pod["metadata"]["uid"]]

@@ -13,6 +13,7 @@ from pydantic import BaseModel, ConfigDict, Field, StringConstraints
 from controlplane.domain.errors import Problem
 from controlplane.domain.json_types import JsonObject
 from controlplane.domain.paths import Member, Path, format_path
+from controlplane.domain.targets import with_children
 
 _Patterns = Annotated[
     list[Annotated[str, StringConstraints(pattern=r"^[!-~]+$", max_length=253)]], Field(max_length=200)
@@ -154,7 +155,7 @@ class _Use:
 def violations(objects: Iterable[JsonObject], policy: PodPolicy) -> list[Problem]:
     """Everything that the policy forbids. The GPU quota spans services, so it is not checked here."""
     problems = []
-    for body in objects:
+    for body in with_children(list(objects)):
         problems += [_problem(body, use, policy) for use in _uses(body) if not _allowed(use, policy)]
         if policy.gpu_quota is not None:
             reason = "could take GPUs that the namespace's quota does not count. Remove it."

@@ -8,7 +8,7 @@ from controlplane.domain.json_types import JsonObject
 from controlplane.domain.kinds import key_of, title_of
 from controlplane.domain.paths import value_at
 from controlplane.domain.rendering import Workload
-from controlplane.domain.targets import pod_templates
+from controlplane.domain.targets import pod_templates, with_children
 
 Objects = Sequence[JsonObject]
 
@@ -71,7 +71,7 @@ def _pairs(before: Objects, after: Objects) -> Iterator[tuple[JsonObject | None,
 
 def _facts(objects: Objects, workloads: Sequence[Workload]) -> dict[str, str]:
     facts = {}
-    bodies = {key_of(body): body for body in objects}
+    bodies = {key_of(body): body for body in with_children(objects)}
     templates = {(each.kind, each.name): each for each in reversed(pod_templates(objects))}
     for workload in workloads:
         key = (workload.kind, workload.name)

@@ -1,6 +1,7 @@
 """The steps of one rendering: choose the runtime and roles, merge, resolve each role, build, patch."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -16,11 +17,12 @@ from controlplane.domain.render.checks import check_service, warn_about_rollouts
 from controlplane.domain.render.patches import apply_patches
 from controlplane.domain.render.roles import resolve_role
 from controlplane.domain.render.settling import Draft
-from controlplane.domain.rendering import Place, PresetLayer, Rendered
+from controlplane.domain.rendering import Place, PresetLayer, Rendered, Workload
 from controlplane.domain.runtimes import LATEST_DEFAULTS_VERSION, RUNTIMES
 from controlplane.domain.runtimes.base import Runtime
 from controlplane.domain.spec.document import SERVICE_KIND
-from controlplane.domain.targets import deployment
+from controlplane.domain.targets import TARGETS
+from controlplane.domain.targets.base import Order
 from controlplane.domain.targets.resolved import ResolvedService
 
 MAX_ARGUMENTS = 1000
@@ -60,19 +62,22 @@ def render(
     check_service(service, report)
     report.stop_if_refused()
 
-    workloads = deployment.workloads(service)
-    objects = apply_patches(_plain(deployment.build(service)), written, workloads, report)
+    def patched(objects: list[JsonObject], workloads: Sequence[Workload]) -> list[JsonObject]:
+        result = apply_patches(_plain(objects), written, workloads, report)
+        report.stop_if_refused()
+        return result
+
+    built = TARGETS[merged["target"]].build(Order(service, document, preset, version, written, report, patched))
     report.stop_if_refused()
-    deployment.name_config_maps_by_content(objects)
-    warn_about_rollouts(objects, workloads, report)
+    warn_about_rollouts(built.objects, built.workloads, report)
     effective = _plain(effective)
     return Rendered(
         runtime=runtime.name,
         defaults_version=version,
         effective_spec=effective,
         values=effective_values(effective, layers, runtime.style),
-        objects=tuple(objects),
-        workloads=workloads,
+        objects=tuple(built.objects),
+        workloads=built.workloads,
         warnings=tuple(dict.fromkeys(report.warnings)),
     )
 

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
 from controlplane.domain.model_sources import check_uri
 from controlplane.domain.paths import format_path, parse_path
@@ -45,15 +45,11 @@ RenderedKind = Annotated[
         "Ingress",
         "InferencePool",
         "HTTPRoute",
+        "InferenceService",
+        "LLMInferenceService",
         aliases={"hpa": "HorizontalPodAutoscaler", "pdb": "PodDisruptionBudget"},
     ),
 ]
-
-
-def _supported_target(value: object) -> object:
-    if isinstance(value, str) and value.lower() in ("operator", "kserve"):
-        raise ValueError(f"{value} is not supported by this version of Modelward; use deployment")
-    return value
 
 
 def _drift_path(text: str) -> str:
@@ -143,6 +139,17 @@ class Routing(Section):
     endpoint_picker: EndpointPicker | None = optional("Renders an InferencePool. Needs `gateway`.")
 
 
+class KServe(Section):
+    """For `target: kserve`. With `servingRuntime` or `modelFormat`, a serving runtime says how the server starts."""
+
+    mode: (
+        Annotated[str, *choice("Standard", "Knative", aliases={"rawdeployment": "Standard", "serverless": "Knative"})]
+        | None
+    ) = optional("Default: Standard.")
+    serving_runtime: ObjectName | None = optional("An existing ServingRuntime or ClusterServingRuntime.")
+    model_format: Line | None = optional("Such as sklearn. Default: the runtime's. Alone, it lets KServe choose one.")
+
+
 class Patch(Section):
     """Changes any part of a rendered object, except its identity and selector."""
 
@@ -161,9 +168,10 @@ class OverridableSpec(Section):
         "pvc://, hf://, s3://, gs://, https://, oci:// or file://. An LLM's default is `modelId` on Hugging Face."
     )
     model_secret: ObjectName | None = optional("A Secret with the credentials for `modelUri`.")
-    target: Annotated[str, *choice("deployment"), BeforeValidator(_supported_target)] | None = optional(
-        "What kind of objects to render. Default: deployment."
+    target: Annotated[str, *choice("deployment", "operator", "kserve")] | None = optional(
+        "Who makes the pods: plain objects, Modelward's operator or KServe. Default: deployment."
     )
+    kserve: KServe | None = optional("For that target.")
     monitoring: Monitoring | None = optional("On by default.")
     runtime_config: Settings | None = optional("The runtime's own settings.")
     drift: Drift | None = optional("Default: report every difference.")
