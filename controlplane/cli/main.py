@@ -12,8 +12,23 @@ from controlplane.domain.errors import InvalidInput, ModelwardError
 COMMANDS = {
     "demo": "Run everything, with local sandbox clusters.",
     "serve": "Run the embedded product, for your own clusters.",
+    "apply": "Propose documents to a Modelward server, and follow the change.",
+    "diff": "Show what applying documents would change.",
+    "get": "List or show services, changes, revisions, presets or clusters.",
+    "approve": "Approve a change.",
+    "rollback": "Propose a service's earlier revision.",
+    "export": "Print services as documents, or as plain Kubernetes objects.",
     "render": "Print the Kubernetes objects of a document, offline.",
     "schema": "Print the document's JSON Schema, for editors.",
+    "convert": "Print other people's manifests as documents, offline.",
+    "crd": "Print the ModelServiceConfig CustomResourceDefinition.",
+    "operator": "Run the controller of ModelServiceConfig resources.",
+    "migrate": "Production: bring the database up to date.",
+    "web": "Production: serve the dashboard and the REST API.",
+    "worker": "Production: apply changes and watch clusters.",
+    "backup": "Write all stored data to one file.",
+    "restore": "Load a backup.",
+    "manage": "Run one of Django's management commands.",
 }
 
 
