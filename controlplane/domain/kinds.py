@@ -38,7 +38,12 @@ KINDS = {
             "inferencepools",
             installed_by="the Gateway API Inference Extension",
         ),
-        Kind("ModelServiceConfig", "modelward.dev/v1", "modelserviceconfigs", installed_by="Modelward's operator"),
+        Kind(
+            "ModelServiceConfig",
+            "modelward.dev/v1",
+            "modelserviceconfigs",
+            installed_by="it with `modelward crd` and run `modelward operator`",
+        ),
         Kind("InferenceService", "serving.kserve.io/v1beta1", "inferenceservices", installed_by="KServe"),
         Kind(
             "LLMInferenceService",
@@ -46,6 +51,7 @@ KINDS = {
             "llminferenceservices",
             installed_by="KServe 0.17 or later with its LLM controller",
         ),
+        Kind("Lease", "coordination.k8s.io/v1", "leases", managed=False),
         Kind("Pod", "v1", "pods", managed=False),
         Kind("ReplicaSet", "apps/v1", "replicasets", managed=False),
         Kind("Event", "v1", "events", managed=False),

@@ -152,11 +152,11 @@ class _Use:
     name: object = None
 
 
-def violations(objects: Iterable[JsonObject], policy: PodPolicy) -> list[Problem]:
+def violations(objects: Iterable[JsonObject], policy: PodPolicy, whose: str = "the namespace's") -> list[Problem]:
     """Everything that the policy forbids. The GPU quota spans services, so it is not checked here."""
     problems = []
     for body in with_children(list(objects)):
-        problems += [_problem(body, use, policy) for use in _uses(body) if not _allowed(use, policy)]
+        problems += [_problem(body, use, policy, whose) for use in _uses(body) if not _allowed(use, policy)]
         if policy.gpu_quota is not None:
             reason = "could take GPUs that the namespace's quota does not count. Remove it."
             problems += [Problem(f"{_where(body, spot)}: this {reason}") for spot in _uncounted(body)]
@@ -265,7 +265,7 @@ def _is_from_registry(image: str, pattern: str) -> bool:
     return len(wanted) <= len(steps) and all(map(fnmatchcase, steps, wanted))
 
 
-def _problem(body: JsonObject, use: _Use, policy: PodPolicy) -> Problem:
+def _problem(body: JsonObject, use: _Use, policy: PodPolicy, whose: str) -> Problem:
     rule = getattr(policy, use.setting)
     if isinstance(rule, bool):
         remedy = f"Remove it, or ask a site admin to set {use.setting}"
@@ -273,7 +273,7 @@ def _problem(body: JsonObject, use: _Use, policy: PodPolicy) -> Problem:
         remedy = f"Use one that is allowed ({', '.join(rule)}), or ask a site admin to add it to {use.setting}"
     else:
         remedy = f"Remove it, or ask a site admin to add it to {use.setting}"
-    return Problem(f"{_where(body, use.spot)}: {use.what} is not allowed. {remedy} in the namespace's pod policy.")
+    return Problem(f"{_where(body, use.spot)}: {use.what} is not allowed. {remedy} in {whose} pod policy.")
 
 
 def _where(body: JsonObject, spot: _Spot) -> str:

@@ -9,7 +9,7 @@ from controlplane.domain.kinds import KINDS
 ACCOUNT_NAMESPACE = "modelward"
 
 _GROUP = "rbac.authorization.k8s.io"
-_MANAGE = ("get", "list", "watch", "create", "update", "patch", "delete")
+MANAGE = ("get", "list", "watch", "create", "update", "patch", "delete")
 
 
 @dataclass(frozen=True)
@@ -19,6 +19,12 @@ class Need:
     kind: str
     resource: str
     verbs: tuple[str, ...]
+    names: tuple[str, ...] = ()  # of the only objects that it covers
+
+    @property
+    def rule(self) -> JsonObject:
+        only = {"resourceNames": list(self.names)} if self.names else {}
+        return {"apiGroups": [self.group], "resources": [self.resource], "verbs": list(self.verbs), **only}
 
     @property
     def group(self) -> str:
@@ -31,7 +37,7 @@ class Need:
 
 
 NAMESPACE_NEEDS = (
-    *(Need(kind.name, kind.plural, _MANAGE) for kind in KINDS.values() if kind.managed),
+    *(Need(kind.name, kind.plural, MANAGE) for kind in KINDS.values() if kind.managed),
     Need("Pod", "pods", ("get", "list", "watch")),
     Need("Pod", "pods/log", ("get",)),
     Need("ReplicaSet", "replicasets", ("list",)),
@@ -65,16 +71,16 @@ def manifest(
     ]
     scopes: Sequence[str | None] = [None] if namespaces is None else namespaces
     for namespace in scopes:
-        objects += _bound_role(name, namespace, NAMESPACE_NEEDS, account)
+        objects += bound_role(name, namespace, NAMESPACE_NEEDS, account)
     if list_nodes:
-        objects += _bound_role(f"{name}-nodes", None, [NODE_NEED], account)
+        objects += bound_role(f"{name}-nodes", None, [NODE_NEED], account)
     return objects
 
 
-def _bound_role(name: str, namespace: str | None, needs: Sequence[Need], account: JsonObject) -> list[JsonObject]:
+def bound_role(name: str, namespace: str | None, needs: Sequence[Need], account: JsonObject) -> list[JsonObject]:
     kind = "Role" if namespace else "ClusterRole"
     metadata = {"name": name, "namespace": namespace} if namespace else {"name": name}
-    rules = [{"apiGroups": [need.group], "resources": [need.resource], "verbs": list(need.verbs)} for need in needs]
+    rules = [need.rule for need in needs]
     return [
         {"apiVersion": f"{_GROUP}/v1", "kind": kind, "metadata": dict(metadata), "rules": rules},
         {

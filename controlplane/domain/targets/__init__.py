@@ -37,10 +37,4 @@ def pod_templates(objects: Sequence[JsonObject]) -> tuple[PodTemplate, ...]:
 
 def restarts(before: Sequence[JsonObject], after: Sequence[JsonObject]) -> bool:
     """Whether going from one set of objects to the other replaces pods that ran before."""
-    if _controlled_kinds(before) != _controlled_kinds(after):
-        return any(each.pods for each in pod_templates(before))
     return templates.restarts(with_children(before), with_children(after))
-
-
-def _controlled_kinds(objects: Sequence[JsonObject]) -> set[str]:
-    return {each["kind"] for each in objects} & _BY_KIND.keys()
