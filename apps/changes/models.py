@@ -8,6 +8,7 @@ from apps.accounts.models import ApiToken, Team, User
 from apps.clusters.models import Environment, Namespace
 from apps.configs.models import PresetVersion, Rendering, Revision, Service
 from controlplane.domain.json_types import JsonObject
+from controlplane.domain.verification.policy import Policy
 
 
 class State(models.TextChoices):
@@ -33,6 +34,12 @@ class Outcome(models.TextChoices):
     ROLLED_BACK = "rolled_back"
 
 
+class Verdict(models.TextChoices):
+    PASSED = "passed"
+    FAILED = "failed"
+    INCONCLUSIVE = "inconclusive"
+
+
 class Action(models.TextChoices):
     CREATE = "create"
     UPDATE = "update"
@@ -52,6 +59,7 @@ class Change(models.Model):
     state = models.CharField(max_length=20, choices=State, default=State.PENDING, db_index=True)
     outcome = models.CharField(max_length=20, choices=Outcome, blank=True)
     not_before = models.DateTimeField(null=True)
+    wave_size = models.PositiveIntegerField(null=True, help_text="How many may roll at once. None: it has no waves.")
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:
@@ -74,6 +82,11 @@ class Gate(models.Model):
     approvals_required = models.PositiveSmallIntegerField()
     second_team = models.ForeignKey(Team, on_delete=models.PROTECT, null=True, related_name="+")
     opened_at = models.DateTimeField(null=True)
+    quorum_waived = models.BooleanField(default=False, help_text="A rollback that needs no new approval.")
+    paused_at = models.DateTimeField(null=True)
+    paused_by = models.ForeignKey(
+        User, on_delete=models.PROTECT, null=True, related_name="+", help_text="None where a failure stopped it."
+    )
 
     emergency_by = models.ForeignKey(User, on_delete=models.PROTECT, null=True, related_name="+")
     emergency_reason = models.TextField(blank=True)
@@ -117,6 +130,13 @@ class Item(models.Model):
 
     action = models.CharField(max_length=10, choices=Action)
     keep_objects = models.BooleanField(default=False)
+    set_name = models.CharField(max_length=63, blank=True, help_text="The set that it joins, or is pruned from.")
+    restores = models.ForeignKey(Revision, on_delete=models.PROTECT, null=True, related_name="+")
+    undoes = models.OneToOneField(
+        "self", on_delete=models.SET_NULL, null=True, related_name="undone_by", help_text="Of an automatic rollback."
+    )
+    promoted_from = models.ForeignKey(Revision, on_delete=models.PROTECT, null=True, related_name="+")
+    is_hotfix = models.BooleanField(default=False, help_text="It adopts drift.")
     base_generation = models.PositiveIntegerField()
     base_revision = models.ForeignKey(Revision, on_delete=models.PROTECT, null=True, related_name="+")
     rendering = models.ForeignKey(Rendering, on_delete=models.PROTECT, null=True, related_name="+")
@@ -130,6 +150,10 @@ class Item(models.Model):
     warnings = models.JSONField(default=list)
     dry_run = models.CharField(max_length=10, choices=[("passed", "passed"), ("skipped", "skipped")])
 
+    verification_policy = models.JSONField(null=True)
+    stage = models.PositiveIntegerField(default=0, help_text="In waves, a stage starts when the earlier ones are done.")
+    is_paced = models.BooleanField(default=False, help_text="It counts against its change's wave size.")
+
     state = models.CharField(max_length=20, choices=State, db_index=True)
     error = models.TextField(blank=True)
     waiting_for = models.TextField(blank=True)
@@ -138,6 +162,10 @@ class Item(models.Model):
     revision = models.ForeignKey(Revision, on_delete=models.PROTECT, null=True, related_name="items")
     outcome = models.CharField(max_length=20, choices=Outcome, blank=True)
     awaits_outcome = models.BooleanField(default=False, db_index=True)
+    verdict = models.CharField(max_length=20, choices=Verdict, blank=True)
+    stopped_waves = models.BooleanField(
+        default=False, help_text="Its failure has stopped the rest, which it does once."
+    )
 
     class Meta:
         ordering = ["id"]
@@ -155,12 +183,35 @@ class Item(models.Model):
         return self.rendering.preset_overrides if self.rendering else []
 
     @property
+    def policy(self) -> Policy | None:
+        return Policy.from_json(self.verification_policy) if self.verification_policy else None
+
+    @property
     def gpus_before(self) -> int:
         return self.base_revision.rendering.gpus if self.base_revision else 0
 
     @property
     def gpus_after(self) -> int:
         return self.rendering.gpus if self.rendering else 0
+
+
+class Verification(models.Model):
+    """The watch over one item that has landed, and the evidence for its verdict."""
+
+    item = models.OneToOneField(Item, on_delete=models.CASCADE, primary_key=True, related_name="verification")
+    landed_at = models.DateTimeField()
+    degraded_since = models.DateTimeField(null=True)
+    soak_from = models.DateTimeField(null=True)
+    soak_until = models.DateTimeField(null=True)
+    due_at = models.DateTimeField(null=True, db_index=True, help_text="The next look. Putting it off is the claim.")
+    failed_looks = models.PositiveSmallIntegerField(default=0, help_text="Of those after the soak's end.")
+    ended_at = models.DateTimeField(null=True)
+    cut_short = models.BooleanField(default=False, help_text="A newer change reached the service before the verdict.")
+    reason = models.TextField(blank=True)
+    evidence = models.JSONField(null=True)
+
+    def __str__(self) -> str:
+        return f"verification of {self.item}"
 
 
 class PresetEdit(models.Model):

@@ -12,6 +12,9 @@ EVENTS = {
     "review_requested": "Review requested",
     "applied": "Applied",
     "failed": "Failed",
+    "verdict": "Verification did not pass",
+    "rolled_back": "Automatic rollback",
+    "stopped": "Rollout stopped",
     "drift": "Drift",
     "emergency": "Emergency",
 }

@@ -1,0 +1,1 @@
+"""Judging a new revision by its metrics: what is demanded, what is asked of Prometheus, and the verdict."""
