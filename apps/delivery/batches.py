@@ -142,7 +142,7 @@ def _waits_for_freeze(attempt: Attempt, now: datetime) -> bool:
     if not attempt.is_new_generation or not frozen_until(service.namespace.environment, now):
         return False
     released = Item.objects.filter(service=service, generation=service.generation)
-    if released.exclude(gate__emergency_by=None).exists():
+    if released.exclude(gate__emergency_by=None, undoes=None).exists():
         return False
     attempt.postponed_because = f"{service.namespace.environment} is frozen. The change lands when the freeze ends."
     return True

@@ -17,7 +17,7 @@ from controlplane.domain.errors import Conflict
 from controlplane.domain.plain_text import one_line, shortened, storable
 from controlplane.domain.redaction import redact_text
 
-Event = Literal["review_requested", "applied", "failed", "drift", "emergency"]
+Event = Literal["review_requested", "applied", "failed", "verdict", "rolled_back", "stopped", "drift", "emergency"]
 
 MAX_TEXT = 2500
 

@@ -9,8 +9,18 @@ from django.utils.html import format_html
 register = template.Library()
 
 _LOOKS = {
-    ("good", "circle-check"): ("in_sync", "healthy", "applied", "approved", "reachable", "ok", "sent", "ready"),
-    ("busy", "loader"): ("applying", "progressing", "planning"),
+    ("good", "circle-check"): (
+        "in_sync",
+        "healthy",
+        "applied",
+        "approved",
+        "reachable",
+        "ok",
+        "sent",
+        "ready",
+        "passed",
+    ),
+    ("busy", "loader"): ("applying", "progressing", "planning", "soaking", "rolling"),
     ("warn", "clock"): ("pending", "waiting"),
     ("warn", "git-compare"): ("drifted",),
     ("warn", "triangle-alert"): ("warning", "inconclusive", "rolled_back"),
