@@ -13,7 +13,7 @@ TITLE_LENGTH = 200
 
 @dataclass(frozen=True)
 class ChangeRequest:
-    """Either documents for some clusters, or the deletion of one service."""
+    """Documents for some clusters, or the deletion, rollback or promotion of one service."""
 
     manifest: str = ""
     clusters: list[str] = field(default_factory=list)
@@ -26,8 +26,22 @@ class ChangeRequest:
     # The preset that the edit started from, since one name can be that of several.
     preset: int | None = None
 
+    # The named set that the documents stand for, and whether its other services are deleted.
+    set_name: str = ""
+    prune: bool = False
+    max_deletions: int | None = None
+
     delete: int | None = None
     keep_objects: bool = False
+
+    # The service that goes back to `revision`, or whose `revision` goes to the clusters.
+    rollback: int | None = None
+    promote: int | None = None
+    revision: int | None = None
+    # The document adopts drift, so the content that it replaces must not come back unasked.
+    is_hotfix: bool = False
+    # Bring back what a rollback or a hotfix replaced.
+    force: bool = False
 
     title: str = ""
     source_url: str = ""

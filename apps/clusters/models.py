@@ -51,6 +51,20 @@ class Environment(models.Model):
         blank=True,
         help_text="The lowest role that may pass quorum and freezes in an emergency. Empty: nobody.",
     )
+    rollback_without_approval = models.BooleanField(
+        default=False, help_text="Going back to a service's last healthy revision needs no new approval."
+    )
+    follows = models.ForeignKey(
+        "self",
+        on_delete=models.PROTECT,
+        null=True,
+        blank=True,
+        related_name="followers",
+        help_text="The environment before this one.",
+    )
+    requires_pass = models.BooleanField(
+        default=False, help_text="New content waits until it has passed verification in the environment before."
+    )
 
     class Meta:
         ordering = ["name"]
@@ -60,6 +74,16 @@ class Environment(models.Model):
 
     def get_absolute_url(self) -> str:
         return f"/environments/{self.name}/"
+
+    @property
+    def earlier(self) -> list["Environment"]:
+        """Those that lead here, the nearest first. It ends even on a cycle, so that one can be refused."""
+        found: list[Environment] = []
+        step = self.follows
+        while step and step not in found:
+            found.append(step)
+            step = step.follows
+        return found
 
 
 class Cluster(models.Model):

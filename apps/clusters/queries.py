@@ -29,7 +29,7 @@ def visible_clusters(user: User) -> QuerySet[Cluster]:
 
 def visible_environments(user: User) -> QuerySet[Environment]:
     """A second team sees the environments in which it approves."""
-    environments = Environment.objects.select_related("second_team").prefetch_related("freezes")
+    environments = Environment.objects.select_related("second_team", "follows").prefetch_related("freezes")
     if user.is_superuser:
         return environments
     return environments.filter(

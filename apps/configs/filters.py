@@ -13,6 +13,7 @@ class ServiceFilter(django_filters.FilterSet):  # type: ignore[misc]
     environment = django_filters.CharFilter("namespace__environment__name")
     name = django_filters.CharFilter()
     runtime = django_filters.CharFilter()
+    set = django_filters.CharFilter("set_name")
     sync = django_filters.ChoiceFilter("status__sync", choices=Sync.choices)
     health = django_filters.ChoiceFilter("status__health", choices=Health.choices)
     search = django_filters.CharFilter(method="matching", label="Part of a name, namespace, cluster or runtime")

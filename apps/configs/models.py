@@ -91,6 +91,7 @@ class Service(models.Model):
     namespace = models.ForeignKey(Namespace, on_delete=models.PROTECT, related_name="services")
     name = models.CharField(max_length=63, db_index=True)
     runtime = models.CharField(max_length=40)
+    set_name = models.CharField(max_length=63, blank=True, db_index=True, help_text="The set it was last applied with.")
 
     # What should be. Only releasing an item moves these, and it raises the generation each time.
     target_revision = models.ForeignKey("Revision", on_delete=models.PROTECT, null=True, related_name="+")
@@ -128,7 +129,7 @@ class Service(models.Model):
 
 
 class Revision(models.Model):
-    """One numbered state of a service. Only what is observed of it later, its last two fields, ever changes."""
+    """One numbered state of a service. Only what befalls it later, its last three fields, ever changes."""
 
     service = models.ForeignKey(Service, on_delete=models.PROTECT, related_name="revisions")
     number = models.PositiveIntegerField()
@@ -138,6 +139,13 @@ class Revision(models.Model):
     created_at = models.DateTimeField(auto_now_add=True)
     applied_at = models.DateTimeField(null=True)
     template_hashes = models.JSONField(default=list, help_text="The pod-template-hash labels seen on its pods.")
+    replaced_by = models.ForeignKey(
+        "self",
+        on_delete=models.PROTECT,
+        null=True,
+        related_name="+",
+        help_text="The rollback or hotfix that keeps this content from coming back, until somebody forces it.",
+    )
 
     class Meta:
         ordering = ["-number"]

@@ -21,6 +21,9 @@ class EnvironmentSettings(TypedDict, total=False):
     second_team: Team | None
     second_team_above_gpus: int | None
     emergency_role: str
+    rollback_without_approval: bool
+    follows: Environment | None
+    requires_pass: bool
 
 
 def create_environment(*, actor: User, name: str, **settings: Unpack[EnvironmentSettings]) -> Environment:
@@ -58,6 +61,8 @@ def remove_environment(*, actor: User, environment: Environment) -> None:
             raise Conflict(
                 f"Environment {environment} still has namespaces ({count}). Move or revoke them first.", code="in_use"
             )
+        if follower := environment.followers.first():
+            raise Conflict(f"Environment {follower} follows {environment}. Change that first.", code="in_use")
         if is_in_use(environment):
             raise Conflict(
                 f"Changes were reviewed in environment {environment}, and their history needs it. "
@@ -101,3 +106,7 @@ def _require_sound_rules(environment: Environment) -> None:
             raise InvalidInput.at(name, f"Give a number from {least} to {most}.")
     if environment.second_team_above_gpus is not None and environment.second_team is None:
         raise InvalidInput.at("second_team", "Choose the team that is asked when GPUs grow past the number.")
+    if environment in environment.earlier:
+        raise InvalidInput.at("follows", f"That would make a circle: {environment} would come before itself.")
+    if environment.requires_pass and environment.follows is None:
+        raise InvalidInput.at("follows", "Choose the environment in which a pass is required, or require none.")

@@ -10,6 +10,7 @@ from rest_framework.parsers import BaseParser
 
 from apps.api.parsers import JsonParser, read_body
 from controlplane.domain.documents import decode
+from controlplane.domain.names import SHORT_NAME
 
 
 class ManifestParser(BaseParser):
@@ -47,6 +48,7 @@ class AmendmentSerializer(serializers.Serializer[Any]):
     upgrade = serializers.BooleanField(
         required=False, help_text="Move to the present versions of the preset and the runtime defaults."
     )
+    force = serializers.BooleanField(required=False, help_text="Bring back what a rollback or a hotfix replaced.")
     not_before = serializers.DateTimeField(required=False, allow_null=True, help_text="Release no earlier than this.")
 
 
@@ -57,6 +59,19 @@ class ProposalSerializer(AmendmentSerializer):
         required=False,
         allow_null=True,
         help_text="The revision that the edit started from, or 0 for a new service. 409 if the service has moved on.",
+    )
+    set = serializers.RegexField(
+        rf"^{SHORT_NAME}$",
+        source="set_name",
+        required=False,
+        error_messages={"invalid": "Use up to 63 lower-case letters and digits, with hyphens between them."},
+        help_text="The named set that these services join. It is their team's.",
+    )
+    prune = serializers.BooleanField(
+        required=False, help_text="Also delete the set's services, in these clusters, that the documents do not name."
+    )
+    max_deletions = serializers.IntegerField(
+        min_value=0, required=False, help_text="The most that prune may delete in a cluster. Default: half of the set."
     )
     source_url = serializers.CharField(
         max_length=2000,
@@ -71,6 +86,7 @@ class ProposalSerializer(AmendmentSerializer):
 
 class ProposalQuerySerializer(serializers.Serializer[Any]):
     dry_run = serializers.BooleanField(default=False, help_text="Answer with the plan, and store nothing.")
+    force = serializers.BooleanField(required=False, help_text="As in the body.")
     cluster = serializers.ListField(
         child=serializers.CharField(), required=False, help_text="For a raw body. Repeatable."
     )

@@ -36,6 +36,15 @@ class EnvironmentSerializer(Exact):
     second_team = ByName(queryset=Team.objects.all(), required=False, allow_null=True)
     second_team_above_gpus = _number("second_team_above_gpus", allow_null=True)
     emergency_role = serializers.ChoiceField(Environment.EMERGENCY_ROLES, required=False, allow_blank=True)
+    rollback_without_approval = serializers.BooleanField(
+        required=False, help_text="Going back to a service's last healthy revision needs no new approval."
+    )
+    follows = ByName(
+        queryset=Environment.objects.all(), required=False, allow_null=True, help_text="The environment before it."
+    )
+    requires_pass = serializers.BooleanField(
+        required=False, help_text="New content waits until it has passed verification in the environment before."
+    )
     frozen = serializers.SerializerMethodField()
 
     @extend_schema_field(FrozenSerializer(allow_null=True))

@@ -42,6 +42,17 @@ class RulesForm(forms.Form):
         required=False,
         help_text="The lowest role that may pass approvals and freezes in an emergency, with a reason.",
     )
+    rollback_without_approval = forms.BooleanField(
+        label="Rollback to the last healthy revision needs no approval", required=False
+    )
+    follows = forms.ModelChoiceField(
+        Environment.objects.all(), required=False, empty_label="None", help_text="The environment before this one."
+    )
+    requires_pass = forms.BooleanField(
+        label="Require a pass there",
+        required=False,
+        help_text="New content waits until it has passed verification in the environment before.",
+    )
 
 
 class NewEnvironmentForm(RulesForm):
