@@ -1,11 +1,13 @@
 import pytest
 
 pytest_plugins = [
+    "tests.support.programs",
     "tests.support.sandbox",
     "tests.support.cast",
     "tests.support.browser",
     "tests.support.live",
-    "tests.support.programs",
+    "tests.support.redis_server",
+    "tests.support.workers",
     "tests.support.populated",
 ]
 
@@ -20,3 +22,14 @@ def pytest_collection_modifyitems(items):
             item.add_marker(pytest.mark.cluster)
         if "browser" in fixtures:
             item.add_marker(pytest.mark.browser)
+        _choose_one_database(item)
+
+
+def _choose_one_database(item):
+    """Tests with a cluster or a browser are slow, so each runs on one database: by default, in production form."""
+    marks = {mark.name for mark in item.iter_markers()}
+    if "database" in marks and not marks & {"on_sqlite", "on_postgres"}:
+        if "browser" in marks:
+            item.add_marker(pytest.mark.on_sqlite)
+        elif "cluster" in marks:
+            item.add_marker(pytest.mark.on_postgres)

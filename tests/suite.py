@@ -9,12 +9,13 @@ from pathlib import Path
 from controlplane.sandbox import Postgres
 
 USAGE = """\
-./run test                 everything
-./run test PART...         some of: lint types imports migrations sqlite postgres
-./run test quick           the tests that need no cluster or browser
-./run test ARGUMENTS...    pytest's own, such as: tests/changes -k approve"""
-# Each process starts clusters of its own, so more than two gain little. A file's tests may share a server.
-PYTEST = ("pytest", "-q", "--numprocesses=2", "--dist=loadfile")
+./run test                          everything
+./run test PART...                  some of: lint types imports migrations sqlite postgres
+./run test quick                    the tests that need no cluster or browser
+./run test ARGUMENTS...             pytest's own, on SQLite, such as: tests/changes -k approve
+./run test postgres ARGUMENTS...    the same on PostgreSQL, with Redis and two workers"""
+# Much of a test's time is waiting, so three processes keep two cores busy. A file's tests may share a server.
+PYTEST = ("-q", "--numprocesses=3", "--dist=loadfile")
 
 
 def tool(*words, **environment):
@@ -22,9 +23,9 @@ def tool(*words, **environment):
     return subprocess.run([Path(sys.executable).parent / words[0], *words[1:]], env=environment).returncode == 0
 
 
-def on_postgres():
+def on_postgres(*words):
     with tempfile.TemporaryDirectory(prefix="modelward-postgres-") as folder, Postgres(Path(folder)) as postgres:
-        return tool(*PYTEST, "-m", "database and not (browser or on_sqlite)", MODELWARD_TEST_DATABASE_URL=postgres.url)
+        return tool("pytest", *words, MODELWARD_TEST_DATABASE_URL=postgres.url)
 
 
 PARTS = {
@@ -32,8 +33,8 @@ PARTS = {
     "types": lambda: tool("mypy"),
     "imports": lambda: tool("lint-imports"),
     "migrations": lambda: tool("python", "manage.py", "makemigrations", "--check", "--dry-run"),
-    "sqlite": lambda: tool(*PYTEST, "-m", "not on_postgres"),
-    "postgres": on_postgres,
+    "sqlite": lambda: tool("pytest", *PYTEST, "-m", "not on_postgres"),
+    "postgres": lambda: on_postgres(*PYTEST, "-m", "(database or on_postgres) and not on_sqlite"),
 }
 
 
@@ -42,9 +43,10 @@ def main(words):
         print(USAGE)
         return 0
     if words == ["quick"]:
-        words = [*PYTEST[1:], "-m", "not (cluster or browser or on_postgres)"]
+        words = [*PYTEST, "-m", "not (cluster or browser or on_postgres)"]
     if not set(words) <= set(PARTS):
-        return 0 if tool("pytest", *words) else 1
+        passed = on_postgres(*words[1:]) if words[0] == "postgres" else tool("pytest", *words)
+        return 0 if passed else 1
     failed = []
     for name in words or PARTS:
         print(f"== {name}", flush=True)

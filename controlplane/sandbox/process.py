@@ -49,6 +49,10 @@ class Process:
             )
 
     @property
+    def pid(self) -> int:
+        return self._child.pid
+
+    @property
     def exit_code(self) -> int | None:
         """None while it runs. Death by a signal counts as 128 plus its number, as in a shell."""
         code = self._child.poll()

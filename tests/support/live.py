@@ -127,16 +127,6 @@ def idle_site(open_site, staging):
 
 
 @pytest.fixture
-def worker(transactional_db):
-    """The real Celery worker with its watches. `worker.close()` stops it."""
-    from controlplane.worker import embedded_worker
-
-    with ExitStack() as stack:
-        stack.enter_context(embedded_worker("tests"))
-        yield stack
-
-
-@pytest.fixture
 def site(idle_site, worker):
     return idle_site
 

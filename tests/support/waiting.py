@@ -3,7 +3,7 @@
 import time
 
 
-def wait_for(condition, what, timeout=60):
+def wait_for(condition, what, timeout=60, longest_pause=0.25):
     """Returns the first truthy value of `condition()`. An AssertionError in it counts as "not yet"."""
     __tracebackhide__ = True
     deadline = time.monotonic() + timeout
@@ -19,4 +19,4 @@ def wait_for(condition, what, timeout=60):
             last = f"Last failure: {failure}" if failure else f"Last value: {value!r}"
             raise AssertionError(f"Waited {timeout} s for {what}. {last}") from failure
         time.sleep(pause)
-        pause = min(pause * 1.5, 0.25)
+        pause = min(pause * 1.5, longest_pause)
