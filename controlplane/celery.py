@@ -2,12 +2,15 @@
 
 import logging
 import os
+import time
 from typing import Any
 
-from celery import Celery, Task
+from celery import Celery, Task, signals
 from django.conf import settings
 from django.db import transaction
 from kombu.exceptions import OperationalError
+
+from controlplane.logs import request_id
 
 logger = logging.getLogger(__name__)
 
@@ -17,6 +20,7 @@ app = Celery("modelward")
 app.conf.update(
     broker_url=settings.BROKER_URL,
     broker_connection_retry_on_startup=True,
+    broker_connection_max_retries=None,
     task_ignore_result=True,
     task_publish_retry=False,
     worker_pool="threads",
@@ -44,3 +48,22 @@ def enqueue(task: "Task[..., Any]", *arguments: object) -> None:
             logger.warning("The broker did not take a message; the sweep will send it again. task=%s", task.name)
 
     transaction.on_commit(send)
+
+
+@signals.before_task_publish.connect
+def _pass_request_id_on(headers: dict[str, object], **_: object) -> None:
+    headers["request_id"] = request_id.get()
+
+
+@signals.task_prerun.connect
+def _begin_task(task: Any, task_id: str, **_: object) -> None:
+    """Work that a sweep found has no request behind it, so the task's own id ties its lines together."""
+    request_id.set(task.request.get("request_id") or task_id)
+    task.request.began = time.monotonic()
+
+
+@signals.task_postrun.connect
+def _end_task(task: Any, task_id: str, **_: object) -> None:
+    fields = {"task": task.name, "seconds": round(time.monotonic() - task.request.began, 3)}
+    logger.log(logging.DEBUG if request_id.get() == task_id else logging.INFO, "A task ran.", extra={"fields": fields})
+    request_id.set("")

@@ -17,7 +17,9 @@ DATA_DIR = Path(variables.text("DATA_DIR") or default_data_dir()).expanduser().r
 # None when the keys come from the environment.
 ENCRYPTION_KEY_FILE = None if variables.words("ENCRYPTION_KEYS") else DATA_DIR / "encryption.key"
 try:
-    DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
+    # A container has all of these from the environment, and may have nowhere to write.
+    if ENCRYPTION_KEY_FILE or not variables.text("SECRET_KEY") or not os.environ.get("DATABASE_URL"):
+        DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
     SECRET_KEY = variables.text("SECRET_KEY") or stored_key(DATA_DIR / "secret.key")
     _keys = stored_key(ENCRYPTION_KEY_FILE).split() if ENCRYPTION_KEY_FILE else variables.words("ENCRYPTION_KEYS")
 except OSError as error:
@@ -38,7 +40,6 @@ CSRF_COOKIE_NAME = "modelward_csrf"
 if PUBLIC_URL.startswith("https:"):
     SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = True
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
-    SECURE_REDIRECT_EXEMPT = [r"^healthz$"]
     SECURE_HSTS_SECONDS = 365 * 24 * 3600
     SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 
@@ -48,6 +49,15 @@ if KUBECONFIG_DIR and not Path(KUBECONFIG_DIR).is_dir():
     variables.stop("MODELWARD_KUBECONFIG_DIR", "There is no such folder. Make it, or unset the variable.")
 # When set, clusters, Prometheus servers and webhooks must be inside these networks.
 ALLOWED_NETWORKS = variables.networks("ALLOWED_NETWORKS")
+
+# When set, /metrics asks for it.
+METRICS_TOKEN = variables.text("METRICS_TOKEN").strip()
+
+# How long history is kept. 0 keeps it for good.
+KEEP_CHANGES_DAYS = variables.number("KEEP_CHANGES_DAYS", 365, 0, 36500)
+KEEP_REVISIONS = variables.number("KEEP_REVISIONS", 50, 2, 100_000)
+KEEP_DRIFT_DAYS = variables.number("KEEP_DRIFT_DAYS", 90, 0, 36500)
+KEEP_USAGE_DAYS = variables.number("KEEP_USAGE_DAYS", 800, 0, 36500)
 
 # With no host, nothing is sent by e-mail.
 EMAIL_HOST = variables.text("SMTP_HOST")
@@ -72,7 +82,11 @@ if os.environ.get("DATABASE_URL"):
     except ValueError:
         variables.stop("DATABASE_URL", "Write it like postgresql://USER:PASSWORD@HOST/NAME, percent-encoded.")
     if DATABASES["default"]["ENGINE"].endswith("postgresql"):
-        DATABASES["default"].setdefault("OPTIONS", {}).setdefault("connect_timeout", 10)
+        # Without the last two, a server that has vanished would hold its callers for many minutes.
+        _limits = {"connect_timeout": 10, "keepalives_idle": 15, "tcp_user_timeout": 30_000}
+        DATABASES["default"]["OPTIONS"] = {**_limits, **DATABASES["default"].get("OPTIONS", {})}
+    elif not DATABASES["default"]["ENGINE"].endswith("sqlite3"):
+        variables.stop("DATABASE_URL", "Only PostgreSQL and SQLite are supported.")
 else:
     DATABASES = {"default": {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA_DIR / "modelward.sqlite3"}}
 if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
@@ -92,6 +106,7 @@ if not BROKER_URL.startswith(("memory://", "redis://", "rediss://", "redis+socke
 INSTALLED_APPS = [
     "apps.dashboard",
     "apps.api",
+    "apps.operations",
     "apps.releases",
     "apps.metrics",
     "apps.drift",
@@ -122,6 +137,8 @@ INSTALLED_APPS = [
 ]
 
 MIDDLEWARE = [
+    "apps.operations.middleware.answer_probes",
+    "apps.operations.middleware.log_requests",
     "django.middleware.security.SecurityMiddleware",
     "controlplane.middleware.content_security_policy",
     "django.middleware.gzip.GZipMiddleware",
@@ -202,16 +219,29 @@ SPECTACULAR_SETTINGS = {
     "POSTPROCESSING_HOOKS": [],
 }
 
+_log_format = variables.choice("LOG_FORMAT", "text", ["text", "json"])
 _log_level = variables.choice("LOG_LEVEL", "warning", ["debug", "info", "warning", "error"])
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "{asctime} {levelname} {name}: {message}", "style": "{"}},
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
-    "root": {"handlers": ["stderr"], "level": _log_level.upper()},
+    "formatters": {
+        "text": {"()": "controlplane.logs.TextFormatter"},
+        "json": {"()": "controlplane.logs.JsonFormatter"},
+    },
+    "handlers": {
+        "stderr": {"class": "logging.StreamHandler", "formatter": _log_format},
+        "errors": {"class": "controlplane.logs.ErrorCounter", "level": "ERROR"},
+    },
+    "root": {"handlers": ["stderr", "errors"], "level": _log_level.upper()},
     "loggers": {
         "django": {"handlers": [], "level": "ERROR"},
         "waitress.queue": {"level": "ERROR"},
         "axes": {"level": "ERROR"},
+        # Below warnings these repeat Modelward's own lines, or quote URLs and bodies, which may be secret.
+        **{
+            name: {"level": "ERROR" if _log_level == "error" else "WARNING"}
+            for name in ("celery", "kombu", "kubernetes", "oauthlib", "prometheus_api_client", "requests_oauthlib")
+        },
+        "urllib3": {"level": "ERROR"},
     },
 }

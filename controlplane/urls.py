@@ -1,15 +1,8 @@
-"""The URL table."""
+"""The URL table. /healthz, /readyz and /metrics are answered before it, by apps/operations/middleware.py."""
 
-from django.http import HttpRequest, JsonResponse
 from django.urls import include, path
 
-
-def healthz(request: HttpRequest) -> JsonResponse:
-    return JsonResponse({"status": "ok"})
-
-
 urlpatterns = [
-    path("healthz", healthz, name="healthz"),
     path("api/v1/", include("apps.api.urls")),
     path("", include("apps.dashboard.urls")),
 ]

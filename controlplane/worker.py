@@ -1,9 +1,10 @@
-"""The Celery worker, with the threads that run beside its pool: `celery -A controlplane.worker worker`."""
+"""The Celery worker, with the threads that run beside its pool."""
 
 import logging
 import os
 import socket
 import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -27,6 +28,12 @@ class Rounds:
         self._holder = holder
         self._stopping = threading.Event()
         self._threads: list[threading.Thread] = []
+        self._turned_at: dict[int, float] = {}
+
+    @property
+    def seconds_stuck(self) -> float:
+        """How long ago the slowest thread began its round."""
+        return time.monotonic() - min(list(self._turned_at.values()), default=time.monotonic())
 
     def start(self) -> None:
         # Imported late: Celery loads this module before Django is set up.
@@ -51,6 +58,7 @@ class Rounds:
 
     def _repeat(self, jobs: list[Callable[[], None]], finish: Callable[[], None] | None) -> None:
         while not self._stopping.is_set():
+            self._turned_at[threading.get_ident()] = time.monotonic()
             for job in jobs:
                 try:
                     job()
@@ -66,19 +74,30 @@ class Rounds:
 class _RoundsStep(bootsteps.StartStopStep):
     requires = ("celery.worker.components:Pool",)
 
+    def __init__(self, parent: Any, holder: str = "", **options: Any) -> None:
+        super().__init__(parent, **options)
+        parent.rounds = self._rounds = Rounds(holder or own_name())
+
     def create(self, parent: Any) -> Rounds:  # type: ignore[override]
-        return Rounds(getattr(parent, "lease_holder", None) or f"{socket.gethostname()}:{os.getpid()}"[-100:])
+        return self._rounds
 
 
 app.steps["worker"].add(_RoundsStep)
+
+
+def own_name() -> str:
+    return f"{socket.gethostname()}:{os.getpid()}"[-100:]
+
+
+def new_worker(holder: str) -> Any:
+    return app.WorkController(holder=holder, without_heartbeat=True, without_mingle=True, without_gossip=True)
 
 
 @contextmanager
 def embedded_worker(holder: str) -> Iterator[None]:
     """A worker inside this process. With the same `holder`, the next start need not wait for this one's leases."""
     django.setup()
-    worker: Any = app.WorkController(without_heartbeat=True, without_mingle=True, without_gossip=True)
-    worker.lease_holder = holder
+    worker = new_worker(holder)
     ready = threading.Event()
     worker.consumer.init_callback = lambda consumer: ready.set()
     threading.Thread(target=worker.start, name="celery", daemon=True).start()

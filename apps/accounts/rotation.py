@@ -37,6 +37,30 @@ def reseal_all(keys: list[str]) -> int:
     return count
 
 
+def unreadable_with(keys: list[str]) -> list[tuple[Model, str]]:
+    """The rows, each with a field's name, whose credential none of the keys opens."""
+    cipher, found = MultiFernet([Fernet(key) for key in keys]), []
+    for model, field in _sealed_fields():
+        for row in model._base_manager.filter(**{f"{field}__gt": ""}):
+            try:
+                cipher.decrypt(getattr(row, field))
+            except InvalidToken:
+                found.append((row, field))
+    return found
+
+
+@transaction.atomic
+def forget_unreadable(keys: list[str]) -> list[str]:
+    """For when a key is lost. Returns the names of what now has no credential."""
+    names = []
+    for row, field in unreadable_with(keys):
+        type(row)._base_manager.filter(pk=row.pk).update(**{field: ""})
+        names.append(f"{row._meta.verbose_name} {row}")
+    if names:
+        record(SHELL, "keys.credentials_forgotten", "stored credentials", of=names)
+    return names
+
+
 def _sealed_fields() -> Iterator[tuple[type[Model], str]]:
     for model in apps.get_models():
         yield from ((model, field.name) for field in model._meta.local_fields if isinstance(field, SealedField))

@@ -21,7 +21,7 @@ _LOOPBACK = "127.0.0.1"
 
 def add_arguments(parser: argparse.ArgumentParser, data_dir: Path) -> None:
     parser.add_argument("--data-dir", type=Path, default=data_dir, help="where data is kept (default: %(default)s)")
-    parser.add_argument("--port", type=_port, default=8000, help="0 picks a free one (default: %(default)s)")
+    parser.add_argument("--port", type=port_number, default=8000, help="0 picks a free one (default: %(default)s)")
 
 
 def say(line: str) -> None:
@@ -39,13 +39,14 @@ class Embedded:
         """Loads Django, and brings the database up to date. Nothing of `apps` can be imported before this."""
         import django
         from django.core.exceptions import ImproperlyConfigured
-        from django.core.management import call_command
         from django.db import DatabaseError
 
         os.environ.update(MODELWARD_DATA_DIR=str(self.data_dir), DJANGO_SETTINGS_MODULE="controlplane.settings")
         try:
             django.setup()
-            call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+            from apps.operations import startup
+
+            startup.migrate()
         except ImproperlyConfigured as error:
             raise ModelwardError(str(error)) from None
         except DatabaseError as error:
@@ -88,7 +89,7 @@ def claim(data_dir: Path, port: int, host: str = _LOOPBACK) -> Iterator[Embedded
         raise ModelwardError(f"Another Modelward is using {data_dir}. Stop it, or choose another --data-dir.") from None
     except OSError as error:
         raise ModelwardError(f"Cannot use {data_dir}: {error.strerror}. Choose another --data-dir.") from None
-    with lock, _listen(host, port) as listener:
+    with lock, listen(host, port) as listener:
         yield Embedded(data_dir, listener)
 
 
@@ -106,7 +107,7 @@ def _interrupt_once(number: int, frame: FrameType | None) -> None:
     raise KeyboardInterrupt
 
 
-def _listen(host: str, port: int) -> socket.socket:
+def listen(host: str, port: int) -> socket.socket:
     try:
         return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except OSError as error:
@@ -115,7 +116,7 @@ def _listen(host: str, port: int) -> socket.socket:
         raise ModelwardError(f"Cannot listen on {host}, port {port}: {error.strerror}.") from None
 
 
-def _port(text: str) -> int:
+def port_number(text: str) -> int:
     if not text.isdecimal() or int(text) > 65535:
         raise argparse.ArgumentTypeError("give a number from 0 to 65535")
     return int(text)

@@ -6,7 +6,7 @@ from typing import Any
 from django.conf import settings
 from django.core.management import BaseCommand, CommandError
 
-from apps.accounts.rotation import prepend_new_key, reseal_all
+from apps.accounts.rotation import forget_unreadable, prepend_new_key, reseal_all
 from controlplane.domain.errors import Unavailable
 
 
@@ -17,13 +17,16 @@ class Command(BaseCommand):
         parser.add_argument(
             "--new-key", action="store_true", help="first add a new key to the key file; stop Modelward before"
         )
+        parser.add_argument("--forget-lost", action="store_true", help="first erase the credentials that no key opens")
 
-    def handle(self, *, new_key: bool, **options: Any) -> None:
+    def handle(self, *, new_key: bool, forget_lost: bool, **options: Any) -> None:
         keys, key_file = settings.ENCRYPTION_KEYS, settings.ENCRYPTION_KEY_FILE
         if new_key:
             if key_file is None:
                 raise CommandError("Put the new key first in MODELWARD_ENCRYPTION_KEYS instead.", returncode=2)
             keys = prepend_new_key(key_file, keys)
+        for name in forget_unreadable(keys) if forget_lost else []:
+            self.stdout.write(f"Enter the credential of {name} again.")
         try:
             count = reseal_all(keys)
         except Unavailable as error:

@@ -1,0 +1,1 @@
+"""Running Modelward itself: its health, metrics, backups and retention."""
