@@ -24,6 +24,7 @@ _RESOURCES = [
     "rollback",
     "promotion",
     "rollouts",
+    "operations",
 ]
 
 urlpatterns = [

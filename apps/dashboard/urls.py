@@ -20,6 +20,7 @@ _SUBJECTS = [
     "rollback",
     "promotion",
     "rollouts",
+    "operations",
 ]
 
 urlpatterns = [

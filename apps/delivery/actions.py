@@ -8,6 +8,9 @@ from django.utils import timezone
 from apps.configs.models import Service, ServiceStatus, Sync
 from apps.delivery.models import Delivery
 from apps.delivery.tasks import wake
+from controlplane.domain.errors import Conflict
+
+HELD = "The cluster may be newer than the database, so this service is held. A site admin decides on the Restore page."
 
 
 def request_delivery(services: Sequence[Service]) -> None:
@@ -20,6 +23,8 @@ def request_delivery(services: Sequence[Service]) -> None:
 
 def request_revert(service: Service) -> None:
     """Applies the target again, although its generation has landed."""
+    if Delivery.objects.filter(service=service, held=True).exists():
+        raise Conflict(HELD, code="held")
     _make_due([service], revert_requested=True)
     if service.namespace.cluster.reachable:
         ServiceStatus.objects.filter(service=service).update(sync=Sync.APPLYING, sync_reason="")

@@ -2,6 +2,7 @@
 
 import logging
 import threading
+import time
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -20,6 +21,7 @@ from apps.configs.renderings import objects_by_key
 from apps.delivery.attempts import Attempt
 from apps.delivery.models import Delivery, InventoryEntry
 from apps.delivery.results import write_back
+from controlplane import tallies
 from controlplane.clients.kubernetes import ClusterUnreachable
 from controlplane.clients.kubernetes.converge import LiveObjects
 from controlplane.domain.ownership import Owner
@@ -36,6 +38,7 @@ def due_in(cluster_id: int) -> QuerySet[Delivery]:
     return Delivery.objects.filter(
         Q(lease_expires_at=None) | Q(lease_expires_at__lt=now),
         due_at__lte=now,
+        held=False,
         service__namespace__cluster=cluster_id,
         service__namespace__cluster__reachable=True,
         service__namespace__cluster__writes_paused=False,
@@ -110,6 +113,7 @@ def run(attempts: list[Attempt], lease: str) -> bool:
             continue
         if _waits_for_freeze(attempt, now):
             continue
+        began = time.monotonic()
         try:
             if namespace not in objects:
                 names = (each.service.name for each in attempts if each.service.namespace.name == namespace)
@@ -121,6 +125,8 @@ def run(attempts: list[Attempt], lease: str) -> bool:
         except Exception:
             logger.exception("A delivery failed unexpectedly. service=%s", attempt.service)
             attempt.fail("Modelward failed to apply this service. Its log has the cause.", permanently=False)
+        finally:
+            tallies.count_apply(time.monotonic() - began, failed=bool(attempt.error))
     return True
 
 
@@ -130,6 +136,7 @@ def _still_mine(attempt: Attempt, cluster: Cluster, lease: str) -> bool:
     unchanged = {"lease": lease, "requests": claimed.requests, "revert_requested": claimed.revert_requested}
     return Delivery.objects.filter(
         pk=claimed.pk,
+        held=False,
         service__namespace__cluster=cluster,
         service__namespace__cluster__writes_paused=False,
         **unchanged,

@@ -17,6 +17,7 @@ class Delivery(models.Model):
     attempts = models.PositiveIntegerField(default=0)
     error = models.TextField(blank=True)
     gave_up = models.BooleanField(default=False)
+    held = models.BooleanField(default=False, db_index=True, help_text="The cluster may be newer, as after a restore.")
     lease = models.CharField(max_length=32, blank=True)
     lease_expires_at = models.DateTimeField(null=True)
     finished_at = models.DateTimeField(null=True)

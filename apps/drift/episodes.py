@@ -7,6 +7,7 @@ from apps.audit.actions import WORKER, record
 from apps.changes.progress import listing
 from apps.configs.models import Service
 from apps.delivery.actions import request_revert
+from apps.delivery.models import Delivery
 from apps.drift.models import DriftEpisode, Healing
 from apps.notifications.actions import notify
 from controlplane.domain.drift import Drift
@@ -46,7 +47,10 @@ def note_drift(service: Service, drift: list[Drift], now: datetime) -> datetime 
         return None
     if is_held:
         return healing.held_until
-    return None if healing.stopped_reason or service.delivery.gave_up else _heal(service, episode, healing, drift, now)
+    # Read afresh: a restore may have been noticed since the check began.
+    if healing.stopped_reason or service.delivery.gave_up or Delivery.objects.filter(service=service, held=True):
+        return None
+    return _heal(service, episode, healing, drift, now)
 
 
 def _heal(

@@ -2,13 +2,11 @@
 
 import django
 
-from controlplane.worker import app
+from controlplane.worker import app, new_worker
 
 django.setup()
 app.loader.import_default_modules()
 
 
 def work(name):
-    worker = app.WorkController(without_heartbeat=True, without_mingle=True, without_gossip=True)
-    worker.lease_holder = name
-    worker.start()
+    new_worker(name).start()
