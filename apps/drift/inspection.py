@@ -1,17 +1,15 @@
 """Reading one service's drift and health from its cluster. It changes nothing there, and writes no row."""
 
-from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cached_property
 
 from apps.configs.models import Rendering, Service
 from apps.configs.renderings import goal_for
 from apps.delivery.models import InventoryEntry
 from controlplane.clients.kubernetes import ClusterError, ClusterUnreachable
 from controlplane.clients.kubernetes.converge import LiveObjects, find_drift
+from controlplane.clients.kubernetes.observing import Observer
 from controlplane.domain.drift import Drift, absence, fingerprint
-from controlplane.domain.health import Assessment, Sight, Surroundings
-from controlplane.domain.health.pods import LOG_LINES
+from controlplane.domain.health import Assessment, Sight
 from controlplane.domain.json_types import JsonObject
 from controlplane.domain.kinds import Key, key_of
 from controlplane.domain.ownership import Owner, generation_of
@@ -42,6 +40,7 @@ class Inspector:
 
     def __init__(self, objects: LiveObjects, installation: str) -> None:
         self._objects, self._installation = objects, installation
+        self._surroundings = Observer(objects).surroundings
 
     def inspect(self, service: Service) -> Finding:
         """Raises only ClusterUnreachable."""
@@ -88,33 +87,7 @@ class Inspector:
         return drift
 
     def _health(self, finding: Finding, rendering: Rendering, live: dict[Key, JsonObject | None]) -> Assessment:
-        surroundings = Surroundings(self._events_of, lambda: self._nodes, self._log_of)
-        sight = Sight(rendering.workloads, live, self._objects.listed, surroundings)
-        finding.template_hashes |= {each.template_hash for each in sight.observations if each.template_hash}
-        return TARGETS[rendering.effective_spec["target"]].assess(sight)
-
-    def _events_of(self, pod: JsonObject) -> list[JsonObject]:
-        return [event for event in self._failed_mounts if event["involvedObject"].get("uid") == pod["metadata"]["uid"]]
-
-    def _log_of(self, pod: JsonObject, container: str, previous: bool) -> str:
-        client, name = self._objects.client, pod["metadata"]["name"]
-        # A node that does not answer says nothing about the cluster.
-        with suppress(ClusterError):
-            return client.logs(self._objects.namespace, name, container, lines=LOG_LINES, previous=previous)
-        return ""
-
-    @cached_property
-    def _failed_mounts(self) -> list[JsonObject]:
-        return self._if_allowed("Event", self._objects.namespace, "reason=FailedMount")
-
-    @cached_property
-    def _nodes(self) -> list[JsonObject]:
-        return self._if_allowed("Node", None)
-
-    def _if_allowed(self, kind: str, namespace: str | None, fields: str = "") -> list[JsonObject]:
-        try:
-            return self._objects.client.find(kind, namespace, fields=fields)
-        except ClusterError as error:
-            if error.http_status != 403:
-                raise
-            return []
+        objects, target = self._objects, TARGETS[rendering.effective_spec["target"]]
+        sight = Sight(rendering.workloads, live, objects.listed, objects.caused_by, self._surroundings)
+        finding.template_hashes = target.template_hashes(sight)
+        return target.assess(sight)

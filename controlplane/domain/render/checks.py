@@ -10,6 +10,7 @@ from controlplane.domain.paths import Member, value_at
 from controlplane.domain.quantities import count_gpus, parse_quantity
 from controlplane.domain.rendering import Workload
 from controlplane.domain.targets import pod_templates
+from controlplane.domain.targets.kserve.terms import uses_serving_runtime
 from controlplane.domain.targets.pods import pod_volumes
 from controlplane.domain.targets.resolved import PROBES, ResolvedRole, ResolvedService
 
@@ -22,6 +23,8 @@ _REQUIRED_WITH = (("ingress", "host"), ("gateway", "name"), ("endpointPicker", "
 
 def check_service(service: ResolvedService, report: Report) -> None:
     _check_routing(service, report)
+    if "kserve" in service.spec and service.spec["target"] != "kserve" and not report.is_inherited(("kserve",)):
+        report.refuse(("kserve",), "is for target: kserve; set that target, or remove this")
     _check_name(service, report)
     has_metric_names = service.spec["monitoring"].get("metrics") and not service.runtime.is_custom
     if has_metric_names and not report.is_inherited(("monitoring", "metrics")):
@@ -31,17 +34,23 @@ def check_service(service: ResolvedService, report: Report) -> None:
             check(service, role, report)
 
 
-def warn_about_rollouts(objects: Sequence[JsonObject], workloads: Sequence[Workload], report: Report) -> None:
+def warn_about_rollouts(
+    objects: Sequence[JsonObject], workloads: Sequence[Workload], effective: JsonObject, report: Report
+) -> None:
     templates = pod_templates(objects)
     for workload in workloads:
+        key = ROLE_KEYS[workload.role]
         spare = sum(each.surge * each.gpus for each in templates if each.name == workload.name)
         if spare:
             message = (
                 f"a rollout starts new pods before it stops old ones, so it needs {spare} spare GPU{'s' * (spare > 1)} "
-                "and waits until then. To stop first, set strategy.rollingUpdate.maxSurge to 0: one replica is then "
+                "and waits until then"
+            )
+            remedy = (
+                ". To stop first, set strategy.rollingUpdate.maxSurge to 0: one replica is then "
                 "down while its model loads, which for a single replica means downtime"
             )
-            report.warn((ROLE_KEYS[workload.role], "strategy"), message)
+            report.warn((key, "strategy"), message + remedy * ("strategy" in effective[key]))
 
 
 def _check_name(service: ResolvedService, report: Report) -> None:
@@ -72,14 +81,14 @@ def _check_routing(service: ResolvedService, report: Report) -> None:
             report.refuse(
                 ("routing", "endpointPicker"), f"is for LLM servers, and {service.runtime.name} is none; remove it"
             )
-    elif len(service.roles) > 1:
+    elif len(service.roles) > 1 and service.spec["target"] != "kserve":  # KServe brings a picker
         message = "prefill pods get work only through an endpoint picker; name one here, unless you run your own pool"
         report.warn(("routing", "endpointPicker"), message)
 
 
 def _check_program(service: ResolvedService, role: ResolvedRole, report: Report) -> None:
     runtime, values = service.runtime, role.values
-    if "image" not in values:
+    if "image" not in values and not uses_serving_runtime(service.spec):
         report.refuse((role.key, "image"), "is required for a custom runtime; name your server's image")
     if runtime.is_custom:
         return

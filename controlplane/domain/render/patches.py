@@ -5,12 +5,14 @@ from typing import Any
 
 from controlplane.domain.documents.tree import Location
 from controlplane.domain.json_types import JsonObject
+from controlplane.domain.kinds import key_of
 from controlplane.domain.layers.origins import Report
 from controlplane.domain.layers.stack import Layer
 from controlplane.domain.paths import Member, format_path, value_at
 from controlplane.domain.render.shapes import shape_fault
 from controlplane.domain.rendering import Workload
 from controlplane.domain.spec.identity import IDENTITY_PATHS, POD_TEMPLATE_PATHS
+from controlplane.domain.targets import children_of
 
 _DIRECTIVE = "$patch"
 _MEMBER_FIELDS = ("mountPath", "name", "containerPort", "port", "ip")
@@ -44,7 +46,8 @@ class _Patch:
             before = objects[index]
             workload = next((each for each in workloads if (each.kind, each.name) == (self.kind, names[index])), None)
             after = _merge(before, self.body)
-            if fault := shape_fault(after) or _identity_fault(before, after) or _workload_fault(after, workload):
+            fault = shape_fault(after) or _identity_fault(before, after) or _workload_fault(after, workload)
+            if fault := fault or _children_fault(before, after, workloads):
                 self._refuse("patch", fault)
                 continue
             if workload and _program(before, workload) != _program(after, workload):
@@ -76,7 +79,10 @@ def _deletes(value: object) -> bool:
 
 def _merge_list(base: list[Any], patch: list[Any], key: str) -> list[Any]:
     def identifies(field: str) -> bool:
-        return all(isinstance(member, dict) and isinstance(member.get(field), str | int) for member in (*base, *patch))
+        if not all(isinstance(member, dict) and isinstance(member.get(field), str | int) for member in (*base, *patch)):
+            return False
+        # A header's name may repeat, and so may a port's number with another protocol.
+        return len({member[field] for member in patch}) == len(patch)
 
     field = next(filter(identifies, _MEMBER_FIELDS), None)
     if field is None or not patch:
@@ -89,7 +95,8 @@ def _merge_list(base: list[Any], patch: list[Any], key: str) -> list[Any]:
         # A variable has one source, so a new one replaces the old.
         inherited = None if key == "env" and _VALUE_SOURCES & member.keys() else members.get(member[field])
         members[member[field]] = None if _deletes(member) else _merge(inherited, member)
-    return [member for member in members.values() if member is not None]
+    order = [member[field] for member in patch] if key == "containers" and len(patch) == len(members) else members
+    return [members[name] for name in order if members[name] is not None]
 
 
 def _identity_fault(before: JsonObject, after: JsonObject) -> str | None:
@@ -106,20 +113,39 @@ def _identity_fault(before: JsonObject, after: JsonObject) -> str | None:
 def _workload_fault(after: JsonObject, workload: Workload | None) -> str | None:
     if workload is None:
         return None
-    if None in _servers(after, workload):
+    if _server(after, workload) is None:
         return f"removes the container {workload.container}; change it instead"
     if workload.autoscaled and "replicas" in after["spec"]:
         return "sets replicas, which the autoscaler owns; change autoscaling instead"
     return None
 
 
-def _servers(resource: JsonObject, workload: Workload) -> list[JsonObject | None]:
-    templates = filter(None, (value_at(resource, path) for path in POD_TEMPLATE_PATHS))
-    return [value_at(template, ("spec", "containers", Member(workload.container))) for template in templates]
+def _server(resource: JsonObject, workload: Workload) -> JsonObject | None:
+    """Of the first template: a group's workers may have another container."""
+    template = next(filter(None, (value_at(resource, path) for path in POD_TEMPLATE_PATHS)), None)
+    server: JsonObject | None = value_at(template, ("spec", "containers", Member(workload.container)))
+    return server
 
 
 def _program(resource: JsonObject, workload: Workload) -> list[object]:
-    return [value_at(server, (field,)) for server in _servers(resource, workload) for field in ("command", "args")]
+    return [value_at(_server(resource, workload), (field,)) for field in ("command", "args")]
+
+
+def _children_fault(before: JsonObject, after: JsonObject, workloads: Sequence[Workload]) -> str | None:
+    """The same rules, for what a controller will make of the object."""
+    old, new = ({key_of(child): child for child in children_of(side)} for side in (before, after))
+    if fault := next(filter(None, map(shape_fault, new.values())), None):
+        return fault
+    for workload in workloads:
+        key = workload.kind, workload.name
+        if key not in old:
+            continue
+        labels = value_at(new.get(key), ("spec", "template", "metadata", "labels")) or {}
+        if not workload.selector.items() <= labels.items():
+            return f"changes the name of {workload.name} or the labels by which its pods are found; leave that out"
+        if _server(new[key], workload) is None:
+            return f"removes the container {workload.container}; change it instead"
+    return None
 
 
 def _tidied(resource: JsonObject) -> JsonObject:

@@ -46,7 +46,11 @@ def render(
 
     shared = _shared_defaults(document, runtime)
     merged = merge_all([shared, *(layer.values for layer in layers)], runtime.style)
-    draft = Draft(runtime, layers, merged, _model(merged, runtime, report), report)
+    target, is_imported = TARGETS[merged["target"]], "imported" in merged
+    if not is_imported and (defaults := target.defaults(merged, runtime, roles)):
+        layers = [Layer("defaults", defaults), *layers]
+        merged = merge_all([shared, *(layer.values for layer in layers)], runtime.style)
+    draft = Draft(runtime, layers, merged, Model() if is_imported else _model(merged, runtime, report), report)
     resolved = tuple(resolve_role(draft, role) for role in roles)
     effective = merged | {role.key: role.values for role in resolved}
     service = ResolvedService(
@@ -59,7 +63,8 @@ def render(
         model=draft.model,
         roles=resolved,
     )
-    check_service(service, report)
+    if not is_imported:
+        check_service(service, report)
     report.stop_if_refused()
 
     def patched(objects: list[JsonObject], workloads: Sequence[Workload]) -> list[JsonObject]:
@@ -67,10 +72,10 @@ def render(
         report.stop_if_refused()
         return result
 
-    built = TARGETS[merged["target"]].build(Order(service, document, preset, version, written, report, patched))
+    built = target.build(Order(service, document, preset, version, written, merged, report, patched))
     report.stop_if_refused()
-    warn_about_rollouts(built.objects, built.workloads, report)
-    effective = _plain(effective)
+    effective = _plain(effective | built.effective)
+    warn_about_rollouts(built.objects, built.workloads, effective, report)
     return Rendered(
         runtime=runtime.name,
         defaults_version=version,

@@ -9,6 +9,7 @@ from controlplane.domain.paths import format_path, parse_path
 from controlplane.domain.runtimes import RUNTIME_ALIASES, RUNTIMES
 from controlplane.domain.spec.free_form import PatchBody, Settings
 from controlplane.domain.spec.identity import touches_identity
+from controlplane.domain.spec.imported import Imported
 from controlplane.domain.spec.role import Role
 from controlplane.domain.spec.scalars import (
     FieldError,
@@ -27,6 +28,7 @@ from controlplane.domain.spec.scalars import (
     optional,
     required,
 )
+from controlplane.domain.spec.verification import Verification
 
 MAX_OVERRIDES = 100
 MAX_PATCHES = 50
@@ -175,6 +177,7 @@ class OverridableSpec(Section):
     monitoring: Monitoring | None = optional("On by default.")
     runtime_config: Settings | None = optional("The runtime's own settings.")
     drift: Drift | None = optional("Default: report every difference.")
+    verification: Verification | None = optional("Default: none, unless the environment demands it.")
     routing: Routing | None = optional("Default: a Service inside the cluster only.")
     deployment: Role | None = optional("The pods. In a preset or an override it applies to every role.")
     prefill_deployment: Role | None = optional("A disaggregated LLM's prefill pods, in place of `deployment`.")
@@ -208,6 +211,7 @@ class _Choices(Section):
 class Spec(OverridableSpec, _Choices):
     """A model service, or a preset's defaults for many."""
 
+    imported: Imported | None = optional("For a workload that ran before Modelward. Not in a preset.")
     overrides: Annotated[list[Override], Field(max_length=MAX_OVERRIDES)] | None = optional(
         "Applied in order, where they match."
     )

@@ -41,7 +41,7 @@ def restarts(before: Sequence[JsonObject], after: Sequence[JsonObject]) -> bool:
 
 def _group_sizes(objects: Sequence[JsonObject]) -> dict[str, int]:
     groups = (each for each in objects if each["kind"] == "LeaderWorkerSet")
-    return {group["metadata"]["name"]: group["spec"]["leaderWorkerTemplate"]["size"] for group in groups}
+    return {group["metadata"]["name"]: group["spec"]["leaderWorkerTemplate"].get("size", 1) for group in groups}
 
 
 def _templates_of(resource: JsonObject, maxima: dict[str, int]) -> Iterator[PodTemplate]:
@@ -52,7 +52,8 @@ def _templates_of(resource: JsonObject, maxima: dict[str, int]) -> Iterator[PodT
         surge = (value_at(spec, ("strategy", "rollingUpdate")) or {}).get("maxSurge", "25%") if is_rolling else 0
     elif kind == "LeaderWorkerSet":
         group = spec["leaderWorkerTemplate"]
-        members = [(group["leaderTemplate"], 1), (group["workerTemplate"], group["size"] - 1)]
+        worker = group["workerTemplate"]
+        members = [(group.get("leaderTemplate", worker), 1), (worker, group.get("size", 1) - 1)]
         surge = value_at(spec, ("rolloutStrategy", "rollingUpdateConfiguration", "maxSurge")) or 0
     else:
         return
