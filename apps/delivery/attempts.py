@@ -1,17 +1,19 @@
 """One try at bringing one service's objects to its target. It speaks to the cluster, and writes no row."""
 
 from dataclasses import dataclass, field
+from functools import partial
 
 from apps.configs.models import Rendering, Service
 from apps.configs.renderings import goal_for, objects_by_key
 from apps.delivery.models import Delivery, InventoryEntry
 from controlplane.clients.kubernetes import ClusterError, ClusterUnreachable
-from controlplane.clients.kubernetes.converge import LiveObjects, check_creatable, converge
-from controlplane.domain.drift import fingerprint
+from controlplane.clients.kubernetes.converge import LiveObjects, become_sole_manager, check_creatable, converge
+from controlplane.domain.drift import Goal, fingerprint
 from controlplane.domain.errors import Conflict
+from controlplane.domain.importing.takeover import obstacle_to, planned_state
 from controlplane.domain.json_types import JsonObject
 from controlplane.domain.kinds import AUTOSCALER_KINDS, Key, key_of, title_of
-from controlplane.domain.ownership import GENERATION_ANNOTATION, Owner, generation_of, unmarking_patch
+from controlplane.domain.ownership import Owner, generation_of, unmarking_patch
 from controlplane.domain.paths import value_at
 
 _DELETE_ATTEMPTS = 5
@@ -22,6 +24,8 @@ class Attempt:
     delivery: Delivery
     owner: Owner
     inventory: dict[Key, InventoryEntry] = field(default_factory=dict)
+    # The objects whose import was approved, each with the state in which it was planned.
+    takes_over: dict[str, str] = field(default_factory=dict)
 
     landed: bool = False
     written: list[str] = field(default_factory=list)
@@ -30,6 +34,7 @@ class Attempt:
     error: str = ""
     error_is_permanent: bool = False
     postponed_because: str = ""
+    found_newer: bool = False
 
     _subject: str = ""
 
@@ -53,8 +58,10 @@ class Attempt:
             # An autoscaler that is on its way out would otherwise undo the replica count that replaces it.
             self._prune(objects, [key for key in unwanted if key[0] in AUTOSCALER_KINDS])
             if target and (self.is_new_generation or self.delivery.revert_requested):
+                self._import(objects, target)
                 for body in wanted.values():
-                    self._apply(objects, target, body)
+                    if title_of(body) not in self.takes_over:
+                        self._apply(objects, target, body)
             self.landed = target is not None
             self._prune(objects, [key for key in unwanted if key[0] not in AUTOSCALER_KINDS])
             self.landed = True
@@ -67,12 +74,46 @@ class Attempt:
         except Conflict as conflict:
             self.fail(conflict.detail, permanently=True)
 
+    def _import(self, objects: LiveObjects, target: Rendering) -> None:
+        """Looks at all before it writes any, so that an import which is refused leaves none half taken."""
+        bodies = [body for body in target.objects_to_apply if title_of(body) in self.takes_over]
+        # As if applied before, so that what is left to an autoscaler keeps its live value.
+        goals = [goal_for(body, target, self.owner, self.service.generation, previous=body) for body in bodies]
+        found = [self._require_as_planned(goal, objects.get(key_of(goal.body))) for goal in goals]
+        for goal, live in zip(goals, found, strict=True):
+            may_write = partial(self._require_as_planned, goal)
+            result = converge(objects.client, goal, live, may_write=may_write, is_clean=lambda live: False)
+            become_sole_manager(objects.client, result)
+            self._note_write(goal, result)
+
+    def _require_as_planned(self, goal: Goal, live: JsonObject | None) -> JsonObject:
+        self._subject = title_of(goal.body)
+        self._entry_of(key_of(goal.body))
+        if live and not self.owner.rival_for(live):
+            self._require_own(live)  # An earlier attempt got this far.
+        elif live and (obstacle := obstacle_to(live, self.owner)):
+            raise Conflict(obstacle)
+        elif live is None or planned_state(goal, live) != self.takes_over[self._subject]:
+            raise Conflict(
+                f"{self._subject} was edited, replaced or deleted after this import was planned, so Modelward leaves "
+                "it alone. Import it again."
+            )
+        return live
+
+    def _entry_of(self, key: Key) -> InventoryEntry:
+        if key not in self.inventory:
+            raise Conflict(f"{'/'.join(key)} belongs to another service. Rename one of the two.")
+        return self.inventory[key]
+
+    def _note_write(self, goal: Goal, result: JsonObject) -> None:
+        entry = self.inventory[key_of(result)]
+        entry.uid, entry.fingerprint = result["metadata"]["uid"], fingerprint(result, goal.ignored)
+        self.written.append(title_of(result))
+
     def _apply(self, objects: LiveObjects, target: Rendering, body: JsonObject) -> None:
         service, key = self.service, key_of(body)
         self._subject = title_of(body)
-        entry = self.inventory.get(key)
-        if entry is None:
-            raise Conflict(f"{self._subject} belongs to another service. Rename one of the two.")
+        entry = self._entry_of(key)
         applied = service.applied_revision
         previous = objects_by_key(applied.rendering if applied else None).get(key)
         live = objects.listed(key[0]).get(key[1])
@@ -99,13 +140,12 @@ class Attempt:
             check_creatable(objects.client, goal)
             self._remove(objects, key)
             result = converge(objects.client, goal, None, may_write=self._require_own, is_clean=is_clean)
-        entry.uid, entry.fingerprint = result["metadata"]["uid"], fingerprint(result, goal.ignored)
-        self.written.append(self._subject)
+        self._note_write(goal, result)
 
     def _prune(self, objects: LiveObjects, keys: list[Key]) -> None:
         for key in keys:
             self._subject = "/".join(key)
-            if key[0] == "ConfigMap" and self.service.target and _is_mounted(objects, key[1]):
+            if key[0] == "ConfigMap" and self.service.target and _is_mounted(objects, self.service.target, key[1]):
                 self.leftovers = True
             else:
                 self._remove(objects, key)
@@ -132,18 +172,21 @@ class Attempt:
         if rival := self.owner.rival_for(live, self.inventory[key_of(live)].uid):
             raise Conflict(f"{title_of(live)} belongs to {rival}, so Modelward leaves it alone. Remove it, then retry.")
         if generation_of(live) > self.service.generation:
+            self.found_newer = True
             raise Conflict(
                 f"{title_of(live)} is at generation {generation_of(live)}, newer than this database's "
-                f"{self.service.generation}, as after restoring a backup. To write over it all the same, "
-                f"remove its annotation {GENERATION_ANNOTATION} and retry."
+                f"{self.service.generation}, as after restoring a backup. A site admin decides on the Restore page."
             )
 
 
-def _is_mounted(objects: LiveObjects, config_map: str) -> bool:
+def _is_mounted(objects: LiveObjects, target: Rendering, config_map: str) -> bool:
     """An old ReplicaSet that still wants pods counts too: it would make new ones that need the file."""
-    specs = [pod["spec"] for pod in objects.listed("Pod").values() if pod["status"].get("phase") != "Failed"]
-    specs += [
-        each["spec"]["template"]["spec"] for each in objects.listed("ReplicaSet").values() if each["spec"]["replicas"]
-    ]
+
+    def all_of(kind: str) -> list[JsonObject]:
+        unlabelled = (each for workload in target.workloads for each in objects.caused_by(kind, workload))
+        return [*objects.listed(kind).values(), *unlabelled]
+
+    specs = [pod["spec"] for pod in all_of("Pod") if pod["status"].get("phase") != "Failed"]
+    specs += [each["spec"]["template"]["spec"] for each in all_of("ReplicaSet") if each["spec"]["replicas"]]
     volumes = (volume for spec in specs for volume in spec.get("volumes", []))
     return any(value_at(volume, ("configMap", "name")) == config_map for volume in volumes)

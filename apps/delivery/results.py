@@ -50,6 +50,7 @@ def _note(attempt: Attempt, delivery: Delivery, now: datetime) -> list[Item]:
         waiting.update(waiting_for=attempt.postponed_because or (attempt.error and f"Trying again. {attempt.error}"))
 
     if delivery.requests == attempt.delivery.requests:
+        delivery.held |= attempt.found_newer
         _schedule(attempt, delivery, now)
         _show(attempt)
     delivery.lease, delivery.lease_expires_at, delivery.finished_at = "", None, now
@@ -68,6 +69,8 @@ def _audit(attempt: Attempt) -> None:
     detail = _writes(attempt)
     if service.target and service.target_revision:
         detail["revision"] = service.target_revision.number
+    if attempt.landed and attempt.takes_over:
+        detail["imported"] = list(attempt.takes_over)
     if attempt.error_is_permanent:
         action, detail["error"] = "service.failed", attempt.error
     elif attempt.landed and attempt.is_new_generation:

@@ -7,9 +7,11 @@ import time
 from functools import partial
 
 from django.db import close_old_connections, connection
+from django.db.models import Sum
 
 from apps.clusters.connections import client_for
 from apps.clusters.models import Cluster
+from apps.configs.models import Service
 from apps.delivery import tasks as delivery_tasks
 from apps.delivery.models import InventoryEntry
 from apps.drift import tasks as drift_tasks
@@ -17,8 +19,10 @@ from apps.drift.checks import mark_due, statuses_in
 from apps.drift.reachability import note_answer, note_silence
 from controlplane.clients.kubernetes import ClusterError, KubeClient
 from controlplane.clients.kubernetes.stream import Stream, Watched
+from controlplane.domain.importing.watching import ImportedWorkloads
 from controlplane.domain.json_types import JsonObject
-from controlplane.domain.rendering import SERVICE_LABEL
+from controlplane.domain.ownership import passes_metadata_on
+from controlplane.domain.rendering import SERVICE_LABEL, Workload
 
 logger = logging.getLogger(__name__)
 
@@ -43,6 +47,8 @@ class ClusterWatcher(threading.Thread):
         self._namespaced_kinds: set[str] = set()
         self._next_probe = self._next_sweep = 0.0
         self._failed_probes = 0
+        self._imported = ImportedWorkloads()
+        self._imported_as_of: object = None
 
     def stop(self) -> None:
         self._stopping.set()
@@ -105,9 +111,15 @@ class ClusterWatcher(threading.Thread):
         inventory = InventoryEntry.objects.filter(namespace__cluster=self._cluster_id)
         in_use = set(inventory.values_list("kind", "namespace__name").distinct())
         wanted = {
-            Watched(kind, namespace if kind in self._namespaced_kinds else None, SERVICE_LABEL)
+            Watched(
+                kind,
+                namespace if kind in self._namespaced_kinds else None,
+                "" if passes_metadata_on(kind) else SERVICE_LABEL,
+            )
             for kind, namespace in in_use | {("Pod", namespace) for _, namespace in in_use}
         }
+        self._load_imported()
+        wanted |= {Watched("Pod", namespace, labels) for namespace, labels in self._imported.pod_selectors()}
         for watched in self._streams.keys() - wanted:
             self._streams.pop(watched).stop()
         for watched in wanted - self._streams.keys():
@@ -115,9 +127,23 @@ class ClusterWatcher(threading.Thread):
             self._streams[watched] = Stream(self._client, watched, self._note_event, on_gap)
             self._streams[watched].start()
 
+    def _load_imported(self) -> None:
+        """Finding them reads every spec, so it is done only after something has been applied."""
+        services = Service.objects.filter(namespace__cluster=self._cluster_id)
+        if (applied := services.aggregate(Sum("applied_generation"))) == self._imported_as_of:
+            return
+        rows = services.filter(applied_revision__rendering__effective_spec__has_key="imported").values_list(
+            "namespace__name", "name", "applied_revision__rendering__workload_facts"
+        )
+        self._imported = ImportedWorkloads(
+            (namespace, name, Workload(**facts)) for namespace, name, workloads in rows for facts in workloads
+        )
+        self._imported_as_of = applied
+
     def _note_event(self, body: JsonObject) -> None:
         metadata = body["metadata"]
-        self._touched.put((metadata["namespace"], metadata.get("labels", {}).get(SERVICE_LABEL)))
+        for name in filter(None, {metadata.get("labels", {}).get(SERVICE_LABEL), *self._imported.services_of(body)}):
+            self._touched.put((metadata["namespace"], name))
 
     def _mark_touched(self) -> bool:
         touched: dict[str | None, set[str | None]] = {}

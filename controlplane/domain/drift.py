@@ -13,14 +13,13 @@ from controlplane.domain.differences import Difference, content_of, differences
 from controlplane.domain.digests import digest_of
 from controlplane.domain.json_types import JsonObject
 from controlplane.domain.kinds import key_of
-from controlplane.domain.ownership import FIELD_MANAGER, is_tracked, last_edit
+from controlplane.domain.ownership import FIELD_MANAGER, LAST_APPLIED, is_tracked, last_edit
 from controlplane.domain.paths import Member, Path, copy_value, covers, format_path, parse_path, value_at
 from controlplane.domain.redaction import redact
 from controlplane.domain.rendering import Workload
 
 _ROLLOUT_COUNTER = "deployment.kubernetes.io/revision"
-_LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
-_BOOKKEEPING = (_ROLLOUT_COUNTER, _LAST_APPLIED, "kubectl.kubernetes.io/restartedAt", "kubernetes.io/change-cause")
+_BOOKKEEPING = (_ROLLOUT_COUNTER, LAST_APPLIED, "kubectl.kubernetes.io/restartedAt", "kubernetes.io/change-cause")
 
 
 @dataclass(frozen=True)
@@ -123,7 +122,7 @@ def _is_worth_keeping(difference: Difference, goal: Goal, live: JsonObject) -> b
     """A plain field that nobody claims is a default of the old spec, which the new one may not allow."""
     path = difference.path
     is_addition = _is_annotation_or_label(path) or isinstance(path[-1], Member)
-    return is_addition and path[-1] != _LAST_APPLIED and not goal.ignores(path) and not _counts(difference, goal, live)
+    return is_addition and path[-1] != LAST_APPLIED and not goal.ignores(path) and not _counts(difference, goal, live)
 
 
 def _is_annotation_or_label(path: Path) -> bool:
@@ -149,4 +148,7 @@ def _describe(difference: Difference, live: JsonObject) -> Drift:
     named_by = path[-2] if path[-1] == "value" and isinstance(path[-2], Member) else path[-1]
     name = named_by.name if isinstance(named_by, Member) else named_by
     values = redact(difference.desired, name), redact(difference.live, name)
+    if name == LAST_APPLIED:
+        # kubectl's holds a whole object, secrets and all.
+        values = "Modelward's marks", difference.live and "someone else's"
     return Drift(*key_of(live), format_path(path), *values, *blame)

@@ -16,9 +16,20 @@ INSTALLATION_LABEL = "modelward.dev/installation"
 # It names the object too, because controllers and people copy labels and annotations to other objects.
 OWNER_ANNOTATION = "modelward.dev/owner"
 GENERATION_ANNOTATION = "modelward.dev/generation"
-MARKS = (SERVICE_LABEL, INSTALLATION_LABEL, OWNER_ANNOTATION, GENERATION_ANNOTATION)
+LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
+MARKS = (SERVICE_LABEL, INSTALLATION_LABEL, OWNER_ANNOTATION, GENERATION_ANNOTATION, LAST_APPLIED)
 
 _CONTROLLER = re.compile(r"controller|operator|webhook|admission|manager$|^(keda|k3s|rancher|glbc|reloader)", re.I)
+# Controllers by name, but what they write is somebody's configuration.
+_DEPLOYER = re.compile(r"argocd|kustomize-controller|helm-controller")
+
+
+def passes_metadata_on(kind: str) -> bool:
+    """KServe copies an InferenceService's labels and annotations to its pods, so that any new mark restarts them.
+
+    The one exception is kubectl's last-applied annotation. Such an object keeps its marks in there, and gets no label.
+    """
+    return kind == "InferenceService"
 
 
 @dataclass(frozen=True)
@@ -36,6 +47,8 @@ class Owner:
         metadata = body["metadata"]
         labels = {SERVICE_LABEL: self.service, INSTALLATION_LABEL: self.installation}
         annotations = {OWNER_ANNOTATION: self.mark_for(body), GENERATION_ANNOTATION: str(generation)}
+        if passes_metadata_on(body["kind"]):
+            labels, annotations = {}, {LAST_APPLIED: json.dumps({"metadata": {"annotations": annotations}})}
         marks = {
             "labels": {**metadata.get("labels", {}), **labels},
             "annotations": {**metadata.get("annotations", {}), **annotations},
@@ -47,12 +60,24 @@ class Owner:
         mark = _annotation(live, OWNER_ANNOTATION)
         if mark == self.mark_for(live) or (not mark and live["metadata"]["uid"] == known_uid):
             return None
-        if mark and not mark.startswith(f"{self.installation}/"):
-            return "another Modelward installation"
-        if mark.endswith(f"/{title_of(live)}"):
-            return f"the service {mark.split('/')[1]}"
+        if holder := self.other_holder_of(live):
+            return holder
         managers = [entry["manager"] for entry in _entries(live)]
         return f"someone else (field manager {managers[0]})" if managers else "someone else"
+
+    def other_holder_of(self, live: JsonObject) -> str | None:
+        """The other installation or service whose mark `live` bears, in words."""
+        mark = _annotation(live, OWNER_ANNOTATION)
+        if mark and not mark.startswith(f"{self.installation}/"):
+            return "another Modelward installation"
+        service = marked_service(live)
+        return f"the service {service}" if service and service != self.service else None
+
+
+def marked_service(live: JsonObject) -> str | None:
+    """The service that the mark names, unless the mark was copied from another object."""
+    mark = _annotation(live, OWNER_ANNOTATION)
+    return mark.split("/")[1] if mark.endswith(f"/{title_of(live)}") else None
 
 
 def generation_of(live: JsonObject) -> int:
@@ -62,13 +87,15 @@ def generation_of(live: JsonObject) -> int:
 
 def unmarking_patch(live: JsonObject) -> JsonObject:
     """A merge patch that lets go of an object and leaves it running."""
-    return {
-        "metadata": {
-            "resourceVersion": live["metadata"]["resourceVersion"],
-            "labels": {INSTALLATION_LABEL: None},
-            "annotations": {OWNER_ANNOTATION: None, GENERATION_ANNOTATION: None},
-        }
-    }
+    annotations = [LAST_APPLIED] if passes_metadata_on(live["kind"]) else [OWNER_ANNOTATION, GENERATION_ANNOTATION]
+    return _patch_of(live, labels={INSTALLATION_LABEL: None}, annotations=dict.fromkeys(annotations))
+
+
+def sole_manager_patch(live: JsonObject) -> JsonObject:
+    """A merge patch that ends the claims to fields of all who wrote the object before Modelward. It alters no value."""
+    entries = live["metadata"].get("managedFields") or []
+    kept = [each for each in entries if each.get("subresource") == "status" or not _is_co_owner(each)]
+    return _patch_of(live, managedFields=kept)
 
 
 @dataclass(frozen=True)
@@ -80,7 +107,7 @@ class Edit:
 
     @property
     def by_controller(self) -> bool:
-        return bool(_CONTROLLER.search(self.manager))
+        return _is_controller(self.manager)
 
 
 def is_tracked(live: JsonObject) -> bool:
@@ -90,7 +117,7 @@ def is_tracked(live: JsonObject) -> bool:
 
 def has_co_owners(live: JsonObject) -> bool:
     """Whether an apply could leave behind a field that it stops declaring, because someone else holds it too."""
-    return any(not _is_our_apply(entry) and not _CONTROLLER.search(entry["manager"]) for entry in _entries(live))
+    return any(map(_is_co_owner, _entries(live)))
 
 
 def last_edit(live: JsonObject, path: Path) -> Edit | None:
@@ -100,7 +127,24 @@ def last_edit(live: JsonObject, path: Path) -> Edit | None:
     return Edit(holders[-1]["manager"], holders[-1].get("time")) if holders else None
 
 
+def _patch_of(live: JsonObject, **metadata: object) -> JsonObject:
+    return {"metadata": {"resourceVersion": live["metadata"]["resourceVersion"], **metadata}}
+
+
+def _is_controller(manager: str) -> bool:
+    return bool(_CONTROLLER.search(manager)) and not _DEPLOYER.match(manager)
+
+
+def _is_co_owner(entry: JsonObject) -> bool:
+    return not _is_our_apply(entry) and not _is_controller(entry.get("manager", ""))
+
+
 def _annotation(live: JsonObject, key: str) -> str:
+    if passes_metadata_on(live["kind"]):
+        try:
+            live = json.loads(value_at(live, ("metadata", "annotations", LAST_APPLIED)) or "{}")
+        except (ValueError, RecursionError):
+            return ""
     return str(value_at(live, ("metadata", "annotations", key)) or "")
 
 
@@ -111,7 +155,7 @@ def _entries(live: JsonObject) -> Iterator[JsonObject]:
 
 
 def _is_our_apply(entry: JsonObject) -> bool:
-    return entry["manager"] == FIELD_MANAGER and entry.get("operation") == "Apply"
+    return entry.get("manager") == FIELD_MANAGER and entry.get("operation") == "Apply"
 
 
 def _holds(fields: JsonObject, value: Any, path: Path) -> bool:

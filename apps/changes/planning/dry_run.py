@@ -7,9 +7,10 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass
 from itertools import groupby
 
-from apps.changes.models import Item
+from apps.changes.models import Action, Item
 from apps.changes.planning.destinations import Destination
 from apps.changes.planning.items import digest_of_item
+from apps.changes.planning.takeovers import Takeovers, announce_takeover
 from apps.clusters.connections import client_for, installation_id
 from apps.configs.models import Sync
 from apps.configs.renderings import goal_for, objects_by_key
@@ -28,24 +29,31 @@ _THREADS = 8
 Work = list[tuple[Item, Destination]]
 
 
+class _ToImport(Exception):
+    """The object is someone else's, and the document asks for it."""
+
+
 @dataclass(frozen=True)
 class _Batch:
     work: Work
     objects: LiveObjects
     installation: str
+    takeovers: Takeovers
     cluster_is_silent: threading.Event
 
 
-def dry_run(work: Work) -> list[Problem]:
+def dry_run(work: Work, take_from: str = "") -> list[Problem]:
     """Notes the result on each item, and returns the refusals. A cluster that does not answer refuses nothing."""
     problems = list(_clashes(work))
     with ThreadPoolExecutor(_THREADS) as pool:
-        problems += [problem for found in pool.map(_run, list(_batches(work))) for problem in found]
+        problems += [problem for found in pool.map(_run, list(_batches(work, take_from))) for problem in found]
     for item, _ in work:
         if item.dry_run == "skipped":
             _warn(
                 item, f"{item.namespace.cluster} did not answer, so there was no dry run. The change will wait for it."
             )
+            if item.action == Action.CREATE and item.rendering and "imported" in item.rendering.effective_spec:
+                _warn(item, "Without a dry run nothing can be imported: the change fails if its objects exist.")
     return problems
 
 
@@ -58,7 +66,7 @@ def _clashes(work: Work) -> Iterator[Problem]:
                 yield destination.problem(Problem(message, "metadata.name"))
 
 
-def _batches(work: Work) -> Iterator[_Batch]:
+def _batches(work: Work, take_from: str) -> Iterator[_Batch]:
     installation = installation_id()
     silent = {item.namespace.cluster_id: threading.Event() for item, _ in work}
     in_order = sorted(work, key=lambda pair: pair[0].namespace_id)
@@ -70,7 +78,8 @@ def _batches(work: Work) -> Iterator[_Batch]:
             for start in range(0, len(pairs), _BATCH):
                 part = pairs[start : start + _BATCH]
                 objects = LiveObjects(client_for(namespace.cluster), namespace.name, (item.name for item, _ in part))
-                yield _Batch(part, objects, installation, silent[namespace.cluster_id])
+                takeovers = Takeovers.load(namespace, [item for item, _ in part], take_from)
+                yield _Batch(part, objects, installation, takeovers, silent[namespace.cluster_id])
 
 
 def _run(batch: _Batch) -> list[Problem]:
@@ -90,6 +99,8 @@ def _run(batch: _Batch) -> list[Problem]:
             base = item.base_revision.rendering.workloads if item.base_revision else []
             if base and {(workload.kind, workload.name) for workload in base} == rolls.keys():
                 item.restarts = any(rolls.values())
+            if item.takes_over:
+                announce_takeover(item)
             problems += [destination.problem(refusal) for refusal in refusals if refusal]
     return problems
 
@@ -111,7 +122,7 @@ def _try(batch: _Batch, item: Item, body: JsonObject, rolls: dict[Key, bool]) ->
 
 
 def _rehearse(batch: _Batch, item: Item, body: JsonObject, live: JsonObject | None) -> JsonObject | None:
-    """The object as it would be, or None if it has to be recreated."""
+    """The object as it would be, or None if it has to be recreated or is imported."""
     assert item.rendering is not None
     applied = item.service.applied_revision if item.service else None
     previous = objects_by_key(applied.rendering if applied else None).get(key_of(body))
@@ -121,14 +132,22 @@ def _rehearse(batch: _Batch, item: Item, body: JsonObject, live: JsonObject | No
     def may_write(found: JsonObject) -> None:
         # One that lost its mark is still the service's own. Delivery makes sure of that by its uid.
         if rival := owner.rival_for(found, found["metadata"]["uid"] if previous else ""):
-            raise Conflict(f"{title_of(body)} exists and belongs to {rival}. Choose another name, or remove it first.")
+            if batch.takeovers.is_asked(item, found):
+                raise _ToImport
+            raise Conflict(
+                f"{title_of(body)} exists and belongs to {rival}. Choose another name, remove it, or import it."
+            )
 
     def is_clean(found: JsonObject) -> bool:
         return item.service is None or item.service.status.sync == Sync.IN_SYNC
 
     warnings: list[str] = []
     try:
-        result = converge(client, goal, live, may_write=may_write, is_clean=is_clean, dry_run=True, warnings=warnings)
+        result: JsonObject | None = converge(
+            client, goal, live, may_write=may_write, is_clean=is_clean, dry_run=True, warnings=warnings
+        )
+    except _ToImport:
+        result, warnings = None, batch.takeovers.rehearse(client, item, owner, goal)
     except ClusterError as error:
         if not error.is_immutable_field:
             raise

@@ -7,11 +7,12 @@ from copy import deepcopy
 from controlplane.clients.kubernetes.client import KubeClient
 from controlplane.clients.kubernetes.errors import ClusterError
 from controlplane.domain.drift import Drift, Goal, body_to_apply, body_to_replace, drift_in
+from controlplane.domain.health import pods_of
 from controlplane.domain.json_types import JsonObject
 from controlplane.domain.kinds import Key, key_of
-from controlplane.domain.ownership import has_co_owners
+from controlplane.domain.ownership import has_co_owners, passes_metadata_on, sole_manager_patch
 from controlplane.domain.redaction import redact_echoes
-from controlplane.domain.rendering import SERVICE_LABEL
+from controlplane.domain.rendering import SERVICE_LABEL, Workload
 
 # Controllers write an object's status often during a rollout, and each write makes a read out of date.
 _ATTEMPTS = 8
@@ -24,19 +25,32 @@ class LiveObjects:
 
     def __init__(self, client: KubeClient, namespace: str, services: Iterable[str]) -> None:
         self.client, self.namespace = client, namespace
-        self._selector = f"{SERVICE_LABEL} in ({','.join(sorted(services))})"
+        self._services = set(services)
+        self._selector = f"{SERVICE_LABEL} in ({','.join(sorted(self._services))})"
+        self._selected: dict[tuple[str, str], list[JsonObject]] = {}
         self._listed: dict[str, dict[str, JsonObject]] = defaultdict(dict)
 
     def listed(self, kind: str) -> dict[str, JsonObject]:
         if kind not in self._listed:
             try:
-                found = self.client.find(kind, self.namespace, labels=self._selector)
+                found = self.client.find(
+                    kind, self.namespace, labels="" if passes_metadata_on(kind) else self._selector
+                )
             except ClusterError as error:
                 if not error.kind_is_unknown:
                     raise
                 found = []
             self._listed[kind] = {each["metadata"]["name"]: each for each in found}
         return self._listed[kind]
+
+    def caused_by(self, kind: str, workload: Workload) -> list[JsonObject]:
+        """The workload's pods or ReplicaSets. Those of an imported one lack the label, and take a list of their own."""
+        if workload.selector.get(SERVICE_LABEL) in self._services:
+            return pods_of(workload.selector, self.listed(kind).values())
+        labels = ",".join(f"{key}={value}" for key, value in sorted(workload.selector.items()))
+        if (kind, labels) not in self._selected:
+            self._selected[kind, labels] = self.client.find(kind, self.namespace, labels=labels)
+        return self._selected[kind, labels]
 
     def get(self, key: Key) -> JsonObject | None:
         """Also finds an object that has lost its label."""
@@ -49,7 +63,7 @@ def converge(
     goal: Goal,
     live: JsonObject | None,
     *,
-    may_write: Callable[[JsonObject], None],
+    may_write: Callable[[JsonObject], object],
     is_clean: Callable[[JsonObject], bool],
     dry_run: bool = False,
     warnings: list[str] | None = None,
@@ -72,6 +86,20 @@ def converge(
                 raise
         kind, name = key_of(goal.body)
         live = client.get(kind, goal.body["metadata"]["namespace"], name)
+
+
+def become_sole_manager(client: KubeClient, live: JsonObject) -> None:
+    """For an object that has just been applied over other managers', so that a later apply can remove any field."""
+    kind, name = key_of(live)
+    for _ in range(_ATTEMPTS):
+        try:
+            client.merge(live, sole_manager_patch(live))
+            return
+        except ClusterError as error:
+            if error.http_status != 409:
+                raise
+        live = client.get(kind, live["metadata"]["namespace"], name) or live
+    raise ClusterError(409, {"message": "it keeps changing"})
 
 
 def check_creatable(client: KubeClient, goal: Goal) -> None:

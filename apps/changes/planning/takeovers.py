@@ -1,0 +1,84 @@
+"""The part of a dry run that imports objects which run already."""
+
+from dataclasses import dataclass, field, replace
+
+from apps.changes.models import Item
+from apps.changes.planning.items import digest_of_item
+from apps.clusters.models import Namespace
+from apps.configs.models import Service
+from apps.configs.renderings import objects_by_key
+from controlplane.clients.kubernetes import ClusterError, KubeClient
+from controlplane.clients.kubernetes.converge import converge
+from controlplane.domain.drift import Goal
+from controlplane.domain.errors import Conflict
+from controlplane.domain.importing import takeover
+from controlplane.domain.importing.tools import claim_on
+from controlplane.domain.json_types import JsonObject
+from controlplane.domain.kinds import Key, key_of, title_of
+from controlplane.domain.ownership import Owner
+from controlplane.domain.summary import objects_diff
+
+
+@dataclass(frozen=True)
+class Takeovers:
+    """For new services of one namespace. `holders` are the services that have objects of theirs in the inventory."""
+
+    take_from: str
+    holders: dict[Key, str] = field(default_factory=dict)
+
+    @classmethod
+    def load(cls, namespace: Namespace, items: list[Item], take_from: str) -> "Takeovers":
+        names = {name for item in items if _is_new(item) for _, name in objects_by_key(item.rendering)}
+        # The inventory belongs to a higher layer, so it is reached through the relation.
+        held = Service.objects.filter(namespace=namespace, inventory__name__in=names)
+        rows = held.values_list("inventory__kind", "inventory__name", "name")
+        return cls(take_from, {(kind, name): service for kind, name, service in rows})
+
+    def is_asked(self, item: Item, live: JsonObject) -> bool:
+        assert item.rendering is not None
+        return _is_new(item) and takeover.asks_for(live, item.name, item.rendering.effective_spec)
+
+    def rehearse(self, client: KubeClient, item: Item, owner: Owner, goal: Goal) -> list[str]:
+        """Notes the object on the item, and returns the warnings. Raises Conflict if it cannot be had as it is."""
+        seen: list[JsonObject] = []
+
+        def may_write(live: JsonObject) -> None:
+            if (holder := self.holders.get(key_of(live), item.name)) != item.name:
+                raise Conflict(f"{title_of(live)} belongs to the service {holder}.")
+            if refusal := takeover.obstacle_to(live, owner) or takeover.unanswered_claim(live, self.take_from):
+                raise Conflict(refusal)
+            seen.append(live)
+
+        # As if applied before, so that what is left to an autoscaler keeps its live value.
+        goal = replace(goal, previous=goal.body)
+        try:
+            result = converge(client, goal, None, may_write=may_write, is_clean=lambda live: False, dry_run=True)
+        except ClusterError as error:
+            if not error.is_immutable_field:
+                raise
+            raise Conflict(takeover.refusal_to_alter(goal.body, ", ".join(error.fields) or "a fixed field")) from None
+        if not seen:
+            return []
+        live = seen[-1]
+        if refusal := takeover.alteration(live, result):
+            raise Conflict(refusal)
+        item.takes_over = {**item.takes_over, title_of(live): takeover.planned_state(goal, live)}
+        warnings = []
+        if claim := claim_on(live):
+            warnings.append(f"It is taken from {claim}. Unless that has let go, it may undo or delete it.")
+        if dropped := takeover.dropped_metadata(live, result):
+            warnings.append(f"It loses or changes these labels and annotations: {', '.join(dropped)}.")
+        return warnings
+
+
+def announce_takeover(item: Item) -> None:
+    """The plan was made as if all objects were new."""
+    item.restarts = False
+    item.summary = [f"Imports {', '.join(item.takes_over)} as found: no change, no restart", *item.summary]
+    item.diff = objects_diff([], [body for body in item.objects_to_apply if title_of(body) not in item.takes_over])
+    item.digest = digest_of_item(item)
+
+
+def _is_new(item: Item) -> bool:
+    """A service whose import has failed is still new."""
+    return item.service is None or item.service.applied_revision_id is None
