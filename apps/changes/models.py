@@ -59,6 +59,7 @@ class Change(models.Model):
     state = models.CharField(max_length=20, choices=State, default=State.PENDING, db_index=True)
     outcome = models.CharField(max_length=20, choices=Outcome, blank=True)
     not_before = models.DateTimeField(null=True)
+    held = models.BooleanField(default=False, help_text="It was open in a restored backup, and may have ended since.")
     wave_size = models.PositiveIntegerField(null=True, help_text="How many may roll at once. None: it has no waves.")
     created_at = models.DateTimeField(auto_now_add=True)
 
@@ -141,6 +142,7 @@ class Item(models.Model):
     base_revision = models.ForeignKey(Revision, on_delete=models.PROTECT, null=True, related_name="+")
     rendering = models.ForeignKey(Rendering, on_delete=models.PROTECT, null=True, related_name="+")
     recreates = models.JSONField(default=list)
+    takes_over = models.JSONField(default=dict, help_text="Others' objects that it imports, with their planned state.")
     digest = models.CharField(max_length=64, db_index=True)
 
     diff = models.TextField(blank=True)
@@ -203,10 +205,11 @@ class Verification(models.Model):
     degraded_since = models.DateTimeField(null=True)
     soak_from = models.DateTimeField(null=True)
     soak_until = models.DateTimeField(null=True)
-    due_at = models.DateTimeField(null=True, db_index=True, help_text="The next look. Putting it off is the claim.")
+    due_at = models.DateTimeField(null=True, db_index=True, help_text="When to ask Prometheus next.")
+    claimed_until = models.DateTimeField(null=True, help_text="Until then, a task is expected to be asking.")
     failed_looks = models.PositiveSmallIntegerField(default=0, help_text="Of those after the soak's end.")
     ended_at = models.DateTimeField(null=True)
-    cut_short = models.BooleanField(default=False, help_text="A newer change reached the service before the verdict.")
+    cut_short = models.BooleanField(default=False, help_text="It ended for a reason that says nothing of the revision.")
     reason = models.TextField(blank=True)
     evidence = models.JSONField(null=True)
 

@@ -5,13 +5,14 @@ from functools import cached_property
 
 from apps.accounts.access import roles_from
 from apps.accounts.models import Role, Team, User
-from apps.changes import decisions
+from apps.changes import decisions, steering
 from apps.changes.gates import Standing, is_approver_at, may_declare_emergency, standing_of
 from apps.changes.models import UNRELEASED, Approval, Change, Comment, Gate, Item, PresetEdit, State
 from apps.changes.planning import Plan
 from apps.changes.progress import state_of
 from apps.changes.proposing import may_rework
 from apps.changes.queries import visible_gates, visible_items, visible_preset_edits
+from apps.changes.rollout import Rollout, paused_gates, rollout_of
 
 
 @dataclass(frozen=True)
@@ -53,6 +54,30 @@ class Review:
     @property
     def waiting_gates(self) -> list[GateReview]:
         return [each for each in self.gates if each.state in UNRELEASED]
+
+    @cached_property
+    def rollout(self) -> Rollout:
+        return rollout_of(self.change, [each.gate for each in self.gates], self.items)
+
+    @property
+    def is_settled(self) -> bool:
+        return self.rollout.state == "done"
+
+    @property
+    def paused_gates(self) -> list[Gate]:
+        return paused_gates([each.gate for each in self.gates], self.items)
+
+    @property
+    def may_pause(self) -> bool:
+        return any(not each.gate.paused_at and steering.may_pause(self.user, each.gate) for each in self.waiting_gates)
+
+    @property
+    def may_resume(self) -> bool:
+        return any(steering.may_resume(self.user, gate) for gate in self.paused_gates)
+
+    @property
+    def may_abort(self) -> bool:
+        return any(steering.may_abort(self.user, each.gate) for each in self.waiting_gates)
 
     @property
     def may_approve(self) -> bool:
@@ -100,6 +125,7 @@ def review_of(user: User, subject: Change | Plan) -> Review:
         visible_gates(user)
         .filter(change=subject)
         .select_related("change", "team", "second_team", "environment", "emergency_by", "emergency_reviewed_by")
+        .select_related("paused_by")
     )
     items = (
         visible_items(user)
@@ -111,7 +137,11 @@ def review_of(user: User, subject: Change | Plan) -> Review:
             "rendering__preset_version",
             "base_revision__rendering",
             "revision",
+            "restores",
+            "service__status",
+            "verification",
         )
+        .defer("verification__evidence")
     )
     edits = visible_preset_edits(user).filter(change=subject).select_related("version__preset__team")
     review = _assemble(user, subject, list(gates), list(items), list(edits))

@@ -1,52 +1,70 @@
 """The one place where an approved item becomes a service's target. Call it under the workflow lock."""
 
-from datetime import UTC, datetime
+from datetime import datetime
 
 from django.db.models import Max, Sum
 from django.utils import timezone
 
 from apps.audit.actions import WORKER, record
+from apps.changes import replaced
 from apps.changes.gates import standing_of, tighten
 from apps.changes.limits import policy_problems, quota_problems
 from apps.changes.models import UNRELEASED, Action, Change, Gate, Item, State
+from apps.changes.planning.rollout import policy_for
 from apps.changes.progress import announce_settled, ask_for_review, refresh, supersede
-from apps.clusters.queries import frozen_until
 from apps.configs.models import Revision, Service, ServiceStatus
 from apps.delivery.actions import request_delivery
-
-_PAUSED = "Writes to the cluster are paused."
+from apps.releases.turns import reasons_to_wait
+from apps.releases.waves import stop_at_failure, unnoticed_failures
+from controlplane.domain.verification.policy import stricter
 
 
 def advance(change: Change) -> None:
     """Releases what may be released now, checking everything again: time has passed since it was approved."""
     if any(edit.version.preset.current != edit.base for edit in change.preset_edits.filter(published=False)):
         supersede(change.items.filter(state__in=UNRELEASED), "The preset has changed since this was planned.")
-    gates = change.gates.filter(items__state__in=UNRELEASED).distinct()
-    for gate in gates.select_related("change", "team", "second_team", "environment"):
-        _advance_gate(gate, timezone.now())
+    stop_at_failure(change)
+    now = timezone.now()
+    open_gates = [gate for gate in _gates_with(change, UNRELEASED) if _open_or_close(gate, now)]
+    ready = []
+    for item, reason in reasons_to_wait(change, open_gates, now):
+        if not reason:
+            ready.append(item.pk)
+        elif (item.state, item.waiting_for) != (State.APPROVED, reason):
+            Item.objects.filter(pk=item.pk).update(state=State.APPROVED, waiting_for=reason)
+    _release_items(change, {gate.pk: gate for gate in open_gates}, ready)
     _publish_presets(change)
     refresh([change.pk])
 
 
-def is_still_waiting(gate: Gate) -> bool:
+def is_still_waiting(change: Change) -> bool:
     """Whether advancing would change nothing. It needs no lock, so a long freeze costs the sweep little."""
-    waiting = set(
-        gate.items.filter(state=State.APPROVED).values_list("waiting_for", "namespace__cluster__writes_paused")
-    )
-    reason = _reason_to_wait(gate, timezone.now())
-    is_unchanged = {text for text, _ in waiting} == {reason} if reason else waiting == {(_PAUSED, True)}
-    rules = gate.approvals_required, gate.second_team_id
-    _tighten(gate)
-    return is_unchanged and rules == (gate.approvals_required, gate.second_team_id) and standing_of(gate).is_open
+    if unnoticed_failures().filter(change=change).exists():
+        return False
+    gates = _gates_with(change, (State.APPROVED,))
+    for gate in gates:
+        rules = gate.approvals_required, gate.second_team_id
+        _tighten(gate)
+        if rules != (gate.approvals_required, gate.second_team_id) or not standing_of(gate).is_open:
+            return False
+    return all(reason and reason == item.waiting_for for item, reason in reasons_to_wait(change, gates, timezone.now()))
+
+
+def _gates_with(change: Change, states: tuple[State, ...]) -> list[Gate]:
+    gates = change.gates.filter(pk__in=change.items.filter(state__in=states).values("gate"))
+    return list(gates.select_related("team", "second_team", "environment"))
 
 
 def _tighten(gate: Gate) -> None:
     waiting = gate.items.filter(state__in=UNRELEASED)
+    # Approving a change approved its automatic rollback, whatever the rules have become.
+    if gate.quorum_waived and waiting.exclude(undoes=None).exists():
+        return
     gpus = waiting.aggregate(before=Sum("base_revision__rendering__gpus"), after=Sum("rendering__gpus"))
     tighten(gate, gpus["before"] or 0, gpus["after"] or 0)
 
 
-def _advance_gate(gate: Gate, now: datetime) -> None:
+def _open_or_close(gate: Gate, now: datetime) -> bool:
     _tighten(gate)
     standing = standing_of(gate)
     is_open = standing.is_open
@@ -62,36 +80,16 @@ def _advance_gate(gate: Gate, now: datetime) -> None:
             ask_for_review(gate, f"Approval is needed again in {gate.environment}: {gate.change.title}", [])
     gate.save()
     if not is_open:
-        _hold(gate, State.PENDING, "")
-    elif reason := _reason_to_wait(gate, now):
-        _hold(gate, State.APPROVED, reason)
-    else:
-        _release_items(gate)
+        gate.items.filter(state=State.APPROVED).update(state=State.PENDING, waiting_for="")
+    return is_open
 
 
-def _reason_to_wait(gate: Gate, now: datetime) -> str:
-    if gate.emergency_by_id:
-        return ""
-    if gate.change.not_before and gate.change.not_before > now:
-        return f"Scheduled for {gate.change.not_before:%Y-%m-%d %H:%M} UTC."
-    if frozen := frozen_until(gate.environment, now):
-        freeze, end = frozen
-        return f"{gate.environment} is frozen until {end.astimezone(UTC):%Y-%m-%d %H:%M} UTC: {freeze.reason}"
-    return ""
-
-
-def _hold(gate: Gate, state: State, reason: str, **only: object) -> None:
-    items = gate.items.filter(state__in=UNRELEASED, **only)
-    items.exclude(state=state, waiting_for=reason).update(state=state, waiting_for=reason)
-
-
-def _release_items(gate: Gate) -> None:
-    _hold(gate, State.APPROVED, _PAUSED, namespace__cluster__writes_paused=True)
-    ready = gate.items.filter(state__in=UNRELEASED, namespace__cluster__writes_paused=False)
-    items = list(ready.select_related("namespace__cluster", "rendering", "base_revision__rendering"))
-    released = []
-    # Those that give GPUs back go first, so that moving GPUs between services fits the quota.
-    for item in sorted(items, key=lambda item: item.gpus_after - item.gpus_before):
+def _release_items(change: Change, gates: dict[int | None, Gate], ids: list[int]) -> None:
+    related = ("namespace__cluster", "namespace__environment", "rendering", "base_revision__rendering")
+    items = Item.objects.select_related(*related).in_bulk(ids)
+    released, refused_at, released_at = [], set(), set()
+    for item in map(items.__getitem__, ids):
+        gate = gates[item.gate_id]
         service = Service.objects.filter(namespace=item.namespace, name=item.name).first()
         if (service.generation if service else 0) != item.base_generation:
             supersede(Item.objects.filter(pk=item.pk), "The service has changed since this was planned.")
@@ -100,18 +98,24 @@ def _release_items(gate: Gate) -> None:
         elif problems := policy_problems(item) or quota_problems([item]):
             item.state, item.error, item.waiting_for = State.FAILED, problems[0].message, ""
             item.save()
-            record(WORKER, "change.refused", gate.change, team=gate.team, service=str(item), reason=item.error)
+            record(WORKER, "change.refused", change, team=gate.team, service=str(item), reason=item.error)
+            refused_at.add(gate.pk)
+            if stop_at_failure(change):
+                break
         else:
             released.append(_release(gate, item, service or Service(namespace=item.namespace, name=item.name)))
+            released_at.add(gate.pk)
     request_delivery(released)
-    # No delivery will come to tell the team of this.
-    if not released and any(item.state == State.FAILED for item in items):
-        announce_settled([gate.pk])
+    # No delivery will come to tell these teams.
+    announce_settled(refused_at - released_at)
 
 
 def _release(gate: Gate, item: Item, service: Service) -> Service:
     service.namespace = item.namespace
     service.generation += 1
+    # An edit from elsewhere leaves a service in its set. A namesake of a deleted one starts in none.
+    if item.set_name or item.action == Action.CREATE:
+        service.set_name = item.set_name
     if item.rendering is None:
         service.removal = Service.Removal.KEEP_OBJECTS if item.keep_objects else Service.Removal.DELETE_OBJECTS
     else:
@@ -127,8 +131,12 @@ def _release(gate: Gate, item: Item, service: Service) -> Service:
             author_id=gate.change.author_id,
         )
     service.save()
+    # As with approvals, stricter rules reach a change that waited, and looser ones do not.
+    if policy := policy_for(item):
+        item.verification_policy = stricter(policy, item.policy or policy).to_json()
     item.service, item.generation, item.state, item.waiting_for = service, service.generation, State.APPLYING, ""
     item.save()
+    replaced.note_release(item)
     rivals = Item.objects.filter(namespace=item.namespace, name=item.name, state__in=UNRELEASED)
     supersede(rivals, f"Change {gate.change_id} reached the service first.")
     number = item.revision.number if item.revision and item.action != Action.DELETE else None

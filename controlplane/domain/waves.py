@@ -30,9 +30,12 @@ def wave_size(asked: int | None, *, restarts: int, verified: int) -> int | None:
 
 
 def admitted(size: int, rolling: Sequence[Member], ready: Sequence[Member]) -> list[int]:
-    """Of those that are `ready`, in their order, the ones whose turn it is."""
+    """Of those that are `ready`, in their order, the ones whose turn it is.
+
+    A wave starts only when the last one is over, or the rest would stream past a service that is slow to fail.
+    """
     stage = min((each.stage for each in (*rolling, *ready)), default=0)
-    room = size - sum(each.paced for each in rolling)
+    room = 0 if any(each.paced for each in rolling) else size
     chosen = []
     for each in ready:
         if each.stage == stage and (room > 0 or not each.paced):

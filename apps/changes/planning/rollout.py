@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import asdict, replace
 
-from apps.changes.models import Action, Change, Item
+from apps.changes.models import Change, Item
 from apps.clusters.models import Environment
 from controlplane.domain.digests import digest_of
 from controlplane.domain.errors import Problem
@@ -53,8 +53,8 @@ def _plan_verification(item: Item) -> None:
 
 
 def _going_back_could_help(item: Item) -> bool:
-    """A rollback is never undone, or the bad revision would return. Nor are pods that were added under overload."""
-    if item.action != Action.UPDATE or item.restores_id or not item.base_revision or not item.rendering:
+    """Never for what answers an incident: a rollback, an adopted hotfix, or more of the same pods."""
+    if item.restores_id or item.is_hotfix or not item.base_revision or not item.rendering:
         return False
     before, after = (_pod_counts(each.effective_spec) for each in (item.base_revision.rendering, item.rendering))
     return item.restarts or any(new[0] < old[0] or new[1] < old[1] for old, new in zip(before, after, strict=False))

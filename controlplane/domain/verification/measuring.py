@@ -81,7 +81,8 @@ class Stretch:
         for metric, lines in self._lines(reading, self.total_queries).items():
             scale = self._length if metric == REQUESTS else 1
             values = {name: values[reading.end] * scale for name, values in lines.items() if reading.end in values}
-            figures[metric] = Figure(self._shown(self.total_queries, metric), values)
+            query = self._shown(self.total_queries, metric)
+            figures[metric] = Figure(f"{query} * {scale}" if metric == REQUESTS else query, values)
         return Totals(figures, problem_in(reading))
 
     def curves(self, reading: Reading) -> dict[str, Curve]:

@@ -10,8 +10,8 @@ from apps.changes.queries import get_change, unreviewed_emergencies, visible_cha
 from apps.changes.review import review_of
 from apps.dashboard.base import PageRequest, live_part, page_of
 from apps.dashboard.pages.changes.editor import show_proposal
-from apps.dashboard.pages.changes.plans import plan_context
-from apps.releases import actions
+from apps.dashboard.pages.changes.plans import plan_context, rollout_context
+from apps.releases import actions, steering
 from controlplane.domain.errors import Conflict, InvalidInput
 from controlplane.domain.plain_text import storable
 
@@ -60,6 +60,12 @@ def decide(request: PageRequest, change_id: int) -> HttpResponse:
                 actions.declare_emergency(actor=user, change_id=change_id, digest=digest, reason=text)
             case "review":
                 actions.review_emergency(actor=user, change_id=change_id, comment=text)
+            case "pause":
+                steering.pause(actor=user, change_id=change_id, comment=text)
+            case "resume":
+                steering.resume(actor=user, change_id=change_id, comment=text)
+            case "abort":
+                steering.abort(actor=user, change_id=change_id, comment=text)
             case "replan":
                 proposal = actions.plan_again(actor=user, change_id=change_id)
                 return show_proposal(request, proposal, get_change(user, change_id).get_absolute_url())
@@ -73,4 +79,5 @@ def decide(request: PageRequest, change_id: int) -> HttpResponse:
 
 def _page(request: PageRequest, change_id: int, *, typed: str = "", status: int = 200) -> HttpResponse:
     review = review_of(request.user, get_change(request.user, change_id))
-    return render(request, "changes/review.html", {**plan_context(request, review), "typed": typed}, status=status)
+    context = {**plan_context(request, review), **rollout_context(review), "typed": typed}
+    return render(request, "changes/review.html", context, status=status)
