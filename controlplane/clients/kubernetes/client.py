@@ -97,6 +97,12 @@ class KubeClient:
         content_type = "application/apply-patch+yaml"
         return self._call("PATCH", _path_of(body), query, body, warnings, content_type=content_type)
 
+    def create(self, body: JsonObject) -> JsonObject:
+        return self._call("POST", _path(body["kind"], body["metadata"]["namespace"]), _write_query(dry_run=False), body)
+
+    def replace_status(self, body: JsonObject) -> JsonObject:
+        return self._call("PUT", f"{_path_of(body)}/status", _write_query(dry_run=False), body)
+
     def try_creating(self, body: JsonObject) -> None:
         """A dry run."""
         query = {**_write_query(dry_run=True), "fieldValidation": "Strict"}

@@ -3,6 +3,7 @@
 from functools import cache
 from typing import Any
 
+from pydantic import BaseModel
 from pydantic.json_schema import GenerateJsonSchema
 
 from controlplane.domain.json_types import JsonObject
@@ -22,9 +23,13 @@ class _Generator(GenerateJsonSchema):
         return False
 
 
+def schema_of(model: type[BaseModel]) -> JsonObject:
+    return model.model_json_schema(schema_generator=_Generator)
+
+
 @cache
 def json_schema() -> JsonObject:
-    schema = DocumentModel.model_json_schema(schema_generator=_Generator)
+    schema = schema_of(DocumentModel)
     anchors: JsonObject = {"patternProperties": {r"^(x-|\.)": {"description": "Ignored: a place to define anchors."}}}
     return {"$schema": _Generator.schema_dialect, **schema, **anchors, "title": "Document"}
 

@@ -1,0 +1,1 @@
+"""The controller of ModelServiceConfig resources. It needs a cluster, and no database."""
