@@ -9,7 +9,7 @@ from controlplane.clients.kubernetes import ClusterError, ClusterUnreachable
 from controlplane.clients.kubernetes.converge import LiveObjects, find_drift
 from controlplane.clients.kubernetes.observing import Observer
 from controlplane.domain.drift import Drift, absence, fingerprint
-from controlplane.domain.health import Assessment, Sight
+from controlplane.domain.health import Assessment
 from controlplane.domain.json_types import JsonObject
 from controlplane.domain.kinds import Key, key_of
 from controlplane.domain.ownership import Owner, generation_of
@@ -40,7 +40,7 @@ class Inspector:
 
     def __init__(self, objects: LiveObjects, installation: str) -> None:
         self._objects, self._installation = objects, installation
-        self._surroundings = Observer(objects).surroundings
+        self._observer = Observer(objects)
 
     def inspect(self, service: Service) -> Finding:
         """Raises only ClusterUnreachable."""
@@ -87,7 +87,6 @@ class Inspector:
         return drift
 
     def _health(self, finding: Finding, rendering: Rendering, live: dict[Key, JsonObject | None]) -> Assessment:
-        objects, target = self._objects, TARGETS[rendering.effective_spec["target"]]
-        sight = Sight(rendering.workloads, live, objects.listed, objects.caused_by, self._surroundings)
+        sight, target = self._observer.sight(rendering.workloads, live), TARGETS[rendering.effective_spec["target"]]
         finding.template_hashes = target.template_hashes(sight)
         return target.assess(sight)

@@ -7,6 +7,7 @@ from controlplane.domain.errors import Conflict, InvalidInput, NotFound
 from controlplane.domain.health.listings import EventRow, PodRow, event_rows, pod_row
 from controlplane.domain.json_types import JsonObject
 from controlplane.domain.redaction import redact_echoes
+from controlplane.domain.targets import with_children
 
 LOG_LINES = 200
 MAX_LOG_LINES = 2000
@@ -19,7 +20,8 @@ def list_pods(service: Service) -> list[PodRow]:
 def list_events(service: Service) -> list[EventRow]:
     rendering = service.target
     events = _client(service).find("Event", service.namespace.name)
-    return event_rows(events, rendering.objects_to_apply if rendering else [], [pod for _, pod in _pods(service)])
+    objects = with_children(rendering.objects_to_apply) if rendering else []
+    return event_rows(events, objects, [pod for _, pod in _pods(service)])
 
 
 def read_logs(service: Service, pod_name: str, container: str, *, lines: int, previous: bool) -> tuple[str, str]:

@@ -13,7 +13,9 @@ from pydantic import BaseModel, ConfigDict, Field, StringConstraints
 from controlplane.domain.errors import Problem
 from controlplane.domain.json_types import JsonObject
 from controlplane.domain.paths import Member, Path, format_path
-from controlplane.domain.targets import with_children
+from controlplane.domain.targets import kserve, with_children
+from controlplane.domain.targets.kserve import blind_spots
+from controlplane.domain.targets.kserve.scraping import only_moves_the_port
 
 _Patterns = Annotated[
     list[Annotated[str, StringConstraints(pattern=r"^[!-~]+$", max_length=253)]], Field(max_length=200)
@@ -42,6 +44,11 @@ class PodPolicy(BaseModel):
     host_paths: _Patterns = Field(default=[], title="Host paths", description="Such as /mnt/models/*.")
     volume_types: _Patterns = Field(
         default=[], title="Other volume types", description="Types that the node itself mounts, such as nfs."
+    )
+    serving_runtimes: _Patterns = Field(
+        default=["*"],
+        title="Serving runtimes",
+        description="KServe's, trusted with what they add to pods. Beside a quota or a narrowed list, * is not enough.",
     )
     allow_host_access: bool = Field(
         default=False,
@@ -109,6 +116,9 @@ _CONFINED = {
 }
 _KEDA_PINNED_REPLICAS = "autoscaling.keda.sh/paused-replicas"
 _APPARMOR_ANNOTATION = "container.apparmor.security.beta.kubernetes.io/"
+# KServe's webhook acts on these in any pod that has KServe's label.
+_KSERVE_SECRET_ANNOTATIONS = ("serving.kserve.io/storageSecretName", "serving.kserve.io/secretName")
+_KSERVE_INTERNAL_ANNOTATION = "internal.serving.kserve.io/"
 _HARMLESS_VOLUME_KEYS = (
     *("name", "configMap", "csi", "downwardAPI", "emptyDir", "ephemeral", "image"),
     *("persistentVolumeClaim", "projected", "secret"),
@@ -160,6 +170,10 @@ def violations(objects: Iterable[JsonObject], policy: PodPolicy, whose: str = "t
         if policy.gpu_quota is not None:
             reason = "could take GPUs that the namespace's quota does not count. Remove it."
             problems += [Problem(f"{_where(body, spot)}: this {reason}") for spot in _uncounted(body)]
+            missing = [_Spot(None, path) for path in blind_spots.unbounded(body)] if _is_kserve(body) else []
+            problems += [
+                Problem(f"{_where(body, spot)}: the namespace's GPU quota needs this. Set it.") for spot in missing
+            ]
     return problems
 
 
@@ -167,6 +181,7 @@ def _uncounted(body: JsonObject) -> list[_Spot]:
     root = _Spot(body)
     claims = root.find(*(f"{template}.spec.resourceClaims" for template in _TEMPLATES.get(str(body.get("kind")), ())))
     pinned = [spot for spot in root.find("metadata.annotations.*") if spot.path[-1] == _KEDA_PINNED_REPLICAS]
+    pinned += [_Spot(None, path) for path in blind_spots.uncounted(body)] if _is_kserve(body) else []
     return [*claims, *pinned, *(root.find("spec.fallback") if body.get("kind") == "ScaledObject" else [])]
 
 
@@ -177,18 +192,43 @@ def _uses(body: JsonObject) -> Iterator[_Use]:
         yield from _switched_on("allow_host_access", "taking over an external IP", root.find("spec.externalIPs"))
     if kind == "PodMonitor":
         yield from _switched_on("allow_privileged", "rewriting targets or labels", _rewritings(root))
+    if _is_kserve(body):
+        yield from _kserve_uses(body)
     for template in root.find(*_TEMPLATES.get(kind, ())):
         for annotation in template.find("metadata.annotations.*"):
-            if str(annotation.path[-1]).startswith(_APPARMOR_ANNOTATION) and annotation.value == "unconfined":
-                yield _Use("allow_privileged", annotation, "an unconfined profile")
+            yield from _annotation_uses(annotation)
         for pod in template.find("spec"):
             yield from _pod_uses(pod)
+
+
+def _is_kserve(body: JsonObject) -> bool:
+    return body.get("kind") in kserve.TARGET.kinds
+
+
+def _kserve_uses(body: JsonObject) -> Iterator[_Use]:
+    for path, name in blind_spots.borrowed_templates(body):
+        what = f"the serving runtime {name}" if name else "a serving runtime of KServe's choice"
+        yield _Use("serving_runtimes", _Spot(name, path), what, name)
+    yield from _named("secrets", "the Secret", (_Spot(name, path) for path, name in blind_spots.storage_secrets(body)))
+    accounts = _Spot(body).find("spec.*.logger.storage.serviceAccountName")
+    yield from _named("service_accounts", "the service account", accounts)
+
+
+def _annotation_uses(annotation: _Spot) -> Iterator[_Use]:
+    key = str(annotation.path[-1])
+    if key.startswith(_APPARMOR_ANNOTATION) and annotation.value == "unconfined":
+        yield _Use("allow_privileged", annotation, "an unconfined profile")
+    elif key.startswith(_KSERVE_INTERNAL_ANNOTATION):
+        yield _Use("allow_privileged", annotation, "instructing KServe's webhook")
+    elif key in _KSERVE_SECRET_ANNOTATIONS:
+        yield from _named("secrets", "the Secret", [annotation])
 
 
 def _rewritings(monitor: _Spot) -> Iterator[_Spot]:
     """They could put series under another team's labels, or point the scrape at another team's pod."""
     for endpoint in monitor.find("spec.podMetricsEndpoints.*"):
-        yield from endpoint.find("honorLabels", "proxyUrl", "relabelings")
+        yield from endpoint.find("honorLabels", "proxyUrl")
+        yield from (rules for rules in endpoint.find("relabelings") if not only_moves_the_port(rules.value))
         for rule in endpoint.find("metricRelabelings.*"):
             if not any(str(action.value).lower() in ("keep", "drop") for action in rule.find("action")):
                 yield rule
@@ -241,8 +281,17 @@ def _switched_on(setting: str, what: str, spots: Iterable[_Spot]) -> Iterator[_U
     return (_Use(setting, spot, what) for spot in spots if spot.value)
 
 
+def _rule(policy: PodPolicy, setting: str) -> bool | Sequence[str]:
+    rule: bool | Sequence[str] = getattr(policy, setting)
+    narrowed = any("*" not in names for names in (policy.secrets, policy.claims, policy.registries))
+    if setting == "serving_runtimes" and (narrowed or policy.gpu_quota is not None):
+        # What a serving runtime adds is out of sight, so any at all would be a way round those limits.
+        return [pattern for pattern in policy.serving_runtimes if pattern != "*"]
+    return rule
+
+
 def _allowed(use: _Use, policy: PodPolicy) -> bool:
-    rule: bool | Sequence[str] = getattr(policy, use.setting)
+    rule = _rule(policy, use.setting)
     if isinstance(rule, bool):
         return rule
     if "*" in rule:
@@ -266,7 +315,7 @@ def _is_from_registry(image: str, pattern: str) -> bool:
 
 
 def _problem(body: JsonObject, use: _Use, policy: PodPolicy, whose: str) -> Problem:
-    rule = getattr(policy, use.setting)
+    rule = _rule(policy, use.setting)
     if isinstance(rule, bool):
         remedy = f"Remove it, or ask a site admin to set {use.setting}"
     elif rule:

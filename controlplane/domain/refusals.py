@@ -7,6 +7,7 @@ from controlplane.domain.json_types import JsonObject
 from controlplane.domain.kinds import key_of
 from controlplane.domain.layers.merging import ROLE_KEYS
 from controlplane.domain.rendering import Workload
+from controlplane.domain.targets import with_children
 
 
 def document_field(
@@ -14,8 +15,9 @@ def document_field(
 ) -> str:
     """A best guess: a role's fields go under their Kubernetes names, and what is none of them came from a patch."""
     words = [word for field in refused_fields for word in re.findall(r"[A-Za-z]+", field)]
-    for workload in workloads:
-        if (workload.kind, workload.name) == key_of(body):
+    # One resource may hold both roles, and then the path names prefill alone.
+    for workload in sorted(workloads, key=lambda each: (each.role == "prefill") != ("prefill" in words)):
+        if (workload.kind, workload.name) in map(key_of, with_children([body])):
             role = ROLE_KEYS[workload.role]
             if field := next((word for word in words if word in effective_spec.get(role, {})), None):
                 return f"spec.{role}.{field}"

@@ -9,6 +9,7 @@ from controlplane.domain.kinds import key_of, title_of
 from controlplane.domain.paths import value_at
 from controlplane.domain.rendering import Workload
 from controlplane.domain.targets import pod_templates, with_children
+from controlplane.domain.targets.moves import describe_move
 
 Objects = Sequence[JsonObject]
 
@@ -20,7 +21,8 @@ def gpus_of(objects: Objects) -> int:
 def summarise(before: Objects, after: Objects, workloads: Sequence[Workload]) -> list[str]:
     """`workloads` are those of `after`."""
     old, new = _facts(before, workloads), _facts(after, workloads)
-    sentences = [
+    sentences = describe_move(before, after)
+    sentences += [
         f"{name}: {old[name]} → {value}" if name in old else f"{name}: {value}"
         for name, value in new.items()
         if old.get(name) != value
@@ -29,7 +31,7 @@ def summarise(before: Objects, after: Objects, workloads: Sequence[Workload]) ->
         sentences.append(f"GPUs: {gpus_of(before)} → {gpus_of(after)}")
     elif gpus_of(after):
         sentences.append(f"GPUs: {gpus_of(after)}, as before")
-    if removed := sorted({*map(title_of, before)} - {*map(title_of, after)}):
+    if removed := sorted({*map(title_of, before)} - {*map(title_of, with_children(after))}):
         sentences.append(f"Removes {', '.join(removed)}")
     return sentences
 
@@ -82,5 +84,5 @@ def _facts(objects: Objects, workloads: Sequence[Workload]) -> dict[str, str]:
         facts[f"Replicas{role}"] = f"autoscaled up to {templates[key].pods}" if replicas is None else str(replicas)
         for container in value_at(templates[key].template, ("spec", "containers")) or []:
             if container.get("name") == workload.container:
-                facts[f"Image{role}"] = str(container.get("image"))
+                facts[f"Image{role}"] = container.get("image") or "KServe's choice"
     return facts

@@ -2,15 +2,22 @@
 
 from typing import Any
 
+from django.http import HttpResponse
 from django.urls import path
+from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from apps.api.base import Route
+from apps.api.downloads import Download
 from apps.configs.models import Preset, PresetVersion
 from apps.configs.queries import get_preset, users_of, visible_presets
+from controlplane.domain.runtimes import RUNTIMES
+from controlplane.domain.serving_runtimes import serving_runtime_for
+
+_YAML = "application/yaml"
 
 
 class PresetSerializer(serializers.Serializer[Preset]):
@@ -42,6 +49,10 @@ class PresetUserSerializer(serializers.Serializer[Any]):
     )
 
 
+class ServingRuntimeQuery(serializers.Serializer[Any]):
+    runtime = serializers.ChoiceField(list(RUNTIMES), required=False, help_text="For a preset that names none.")
+
+
 class Presets(Route):
     @extend_schema(operation_id="presets_list", responses=PresetSerializer(many=True))
     def get(self, request: Request) -> Response:
@@ -68,9 +79,21 @@ class Users(Route):
         return self.page_of(users_of(self.user, get_preset(self.user, id)), PresetUserSerializer)
 
 
+class AsServingRuntime(Download):
+    @extend_schema(parameters=[ServingRuntimeQuery], responses={(200, _YAML): OpenApiTypes.ANY})
+    def get(self, request: Request, id: int) -> HttpResponse:
+        """The current version as a KServe ClusterServingRuntime. Comments at its top list what was left out."""
+        preset = get_preset(self.user, id)
+        runtime = self.valid(ServingRuntimeQuery, request.query_params).get("runtime")
+        assert preset.current is not None
+        export = serving_runtime_for(preset.current.layer, runtime)
+        return self.file(f"{export.name}.yaml", _YAML, export.text)
+
+
 urlpatterns = [
     path("presets/", Presets.as_view(), name="presets"),
     path("presets/<int:id>/", OnePreset.as_view(), name="preset"),
     path("presets/<int:id>/versions/", Versions.as_view(), name="preset-versions"),
     path("presets/<int:id>/services/", Users.as_view(), name="preset-services"),
+    path("presets/<int:id>/serving-runtime/", AsServingRuntime.as_view(), name="preset-serving-runtime"),
 ]

@@ -9,6 +9,9 @@ from apps.accounts.access import teams_of
 from apps.accounts.models import Role
 from apps.configs.queries import get_preset, may_edit_preset, users_of, visible_presets
 from apps.dashboard.base import PageRequest, page_of
+from controlplane.domain.errors import InvalidInput
+from controlplane.domain.runtimes import RUNTIMES
+from controlplane.domain.serving_runtimes import serving_runtime_for
 
 
 @require_GET
@@ -30,7 +33,22 @@ def preset_page(request: PageRequest, preset_id: int) -> HttpResponse:
     return render(request, "presets/preset.html", context)
 
 
+@require_GET
+def serving_runtime_page(request: PageRequest, preset_id: int) -> HttpResponse:
+    preset = get_preset(request.user, preset_id)
+    assert preset.current is not None
+    own, chosen = preset.current.spec.get("runtime"), request.GET.get("runtime", "")
+    context = {"preset": preset, "runtimes": () if own else list(RUNTIMES), "chosen": chosen}
+    if own or chosen:
+        try:
+            context["export"] = serving_runtime_for(preset.current.layer, chosen)
+        except InvalidInput as error:
+            context["problems"] = error.problems
+    return render(request, "presets/serving_runtime.html", context)
+
+
 urlpatterns = [
     path("presets/", preset_list, name="presets"),
     path("presets/<int:preset_id>/", preset_page, name="preset"),
+    path("presets/<int:preset_id>/serving-runtime/", serving_runtime_page, name="preset-serving-runtime"),
 ]

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from functools import cached_property
 
 from controlplane.domain.health.pods import Surroundings
@@ -19,6 +20,7 @@ class Sight:
     listed: Callable[[str], Mapping[str, JsonObject]]
     caused_by: Callable[[str, Workload], Sequence[JsonObject]]  # a workload's pods or ReplicaSets
     surroundings: Surroundings
+    now: datetime
 
     @cached_property
     def observations(self) -> list[Observed]:

@@ -51,7 +51,7 @@ def assess(observations: Sequence[Observed], surroundings: Surroundings) -> Asse
     role, worst = min(by_role.items(), key=lambda pair: _WORST_FIRST.index(pair[1].health))
     ready, wanted = sum(each.ready for each in by_role.values()), sum(each.wanted for each in by_role.values())
     if worst.health == "healthy":
-        worst = replace(worst, reason=_ready_count(ready, wanted))
+        worst = replace(worst, reason=ready_count(ready, wanted))
     elif len(by_role) > 1:
         worst = replace(worst, reason=f"{role.capitalize()}: {worst.reason}")
     return Assessment(worst.health, redact_text(worst.reason), ready, wanted)
@@ -79,21 +79,21 @@ def _judge(
     if wanted == 0:
         return ("progressing", "Stopping its pods.") if total else ("stopped", "Scaled to zero.")
     if ready >= wanted and updated >= total:
-        return "healthy", _ready_count(ready, wanted)
+        return "healthy", ready_count(ready, wanted)
     if live["spec"].get("paused"):
         return "progressing", "The rollout was paused in the cluster. Revert the drift to resume it."
     if fault := _refused_pods(live) or _first_pod_fault(observed, surroundings):
         return "degraded", fault
     if condition(live, "Progressing").get("reason") == "ProgressDeadlineExceeded":
         return "degraded", (
-            f"The rollout passed its deadline: {_ready_count(ready, wanted)} Read the pods' logs and events; "
+            f"The rollout passed its deadline: {ready_count(ready, wanted)} Read the pods' logs and events; "
             "if the model only loads slowly, raise progressDeadlineSeconds."
         )
     if updated < wanted:
         return "progressing", f"Rolling out: {updated} of {wanted} pods are updated."
     if total > updated:
         return "progressing", "Rolling out: old pods serve until the new ones are ready."
-    return "progressing", f"Starting: {_ready_count(ready, wanted)}"
+    return "progressing", f"Starting: {ready_count(ready, wanted)}"
 
 
 def _first_pod_fault(observed: Observed, surroundings: Surroundings) -> str | None:
@@ -128,5 +128,5 @@ def _is_unseen(live: JsonObject) -> bool:
     return not status or status.get("observedGeneration", generation) < generation
 
 
-def _ready_count(ready: int, wanted: int) -> str:
+def ready_count(ready: int, wanted: int) -> str:
     return f"{ready} of {wanted} {'pod is' if wanted == 1 else 'pods are'} ready."

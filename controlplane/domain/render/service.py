@@ -23,6 +23,7 @@ from controlplane.domain.runtimes.base import Runtime
 from controlplane.domain.spec.document import SERVICE_KIND
 from controlplane.domain.targets import TARGETS
 from controlplane.domain.targets.base import Order
+from controlplane.domain.targets.imported import build_imported
 from controlplane.domain.targets.resolved import ResolvedService
 
 MAX_ARGUMENTS = 1000
@@ -72,7 +73,8 @@ def render(
         report.stop_if_refused()
         return result
 
-    built = target.build(Order(service, document, preset, version, written, merged, report, patched))
+    build = build_imported if is_imported else target.build
+    built = build(Order(service, document, preset, version, written, merged, report, patched))
     report.stop_if_refused()
     effective = _plain(effective | built.effective)
     warn_about_rollouts(built.objects, built.workloads, effective, report)

@@ -3,22 +3,19 @@
 from collections.abc import Sequence
 
 from controlplane.domain.json_types import JsonObject
-from controlplane.domain.targets import deployment, templates
-from controlplane.domain.targets.base import Built, Order, Target
+from controlplane.domain.targets import deployment, kserve, operator, templates
+from controlplane.domain.targets.base import Target
 from controlplane.domain.targets.templates import PodTemplate
 
-__all__ = ["TARGETS", "PodTemplate", "children_of", "pod_templates", "restarts", "with_children"]
+__all__ = ["TARGETS", "PodTemplate", "children_of", "pod_templates", "restarts", "target_of", "with_children"]
 
 
-def _build_plain(order: Order) -> Built:
-    workloads = deployment.workloads(order.service)
-    objects = order.patched(deployment.build(order.service), workloads)
-    deployment.name_config_maps_by_content(objects)
-    return Built(objects, workloads)
-
-
-TARGETS = {target.name: target for target in (Target("deployment", _build_plain),)}
+TARGETS = {target.name: target for target in (deployment.TARGET, operator.TARGET, kserve.TARGET)}
 _BY_KIND = {kind: target for target in TARGETS.values() for kind in target.kinds}
+
+
+def target_of(objects: Sequence[JsonObject]) -> Target:
+    return next((_BY_KIND[each["kind"]] for each in objects if each["kind"] in _BY_KIND), deployment.TARGET)
 
 
 def children_of(resource: JsonObject) -> Sequence[JsonObject]:

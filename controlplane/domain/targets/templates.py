@@ -60,10 +60,10 @@ def _templates_of(resource: JsonObject, maxima: dict[str, int]) -> Iterator[PodT
     replicas = maxima.get(name, spec.get("replicas", 1))
     extra = min(replicas, surge if isinstance(surge, int) else math.ceil(replicas * int(surge[:-1]) / 100))
     for template, count in members:
-        yield PodTemplate(kind, name, template, replicas * count, extra * count, _gpus(template["spec"]))
+        yield PodTemplate(kind, name, template, replicas * count, extra * count, pod_gpus(template["spec"]))
 
 
-def _gpus(pod: JsonObject) -> int:
+def pod_gpus(pod: JsonObject) -> int:
     """As the scheduler counts them: an init container ends before the others start, unless it is a sidecar."""
 
     def of(container: JsonObject) -> int:
