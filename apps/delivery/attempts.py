@@ -6,15 +6,17 @@ from functools import partial
 from apps.configs.models import Rendering, Service
 from apps.configs.renderings import goal_for, objects_by_key
 from apps.delivery.models import Delivery, InventoryEntry
-from controlplane.clients.kubernetes import ClusterError, ClusterUnreachable
+from controlplane.clients.kubernetes import ClusterError, ClusterUnreachable, handover
 from controlplane.clients.kubernetes.converge import LiveObjects, become_sole_manager, check_creatable, converge
+from controlplane.domain.custom_resource.children import passed_on
 from controlplane.domain.drift import Goal, fingerprint
 from controlplane.domain.errors import Conflict
 from controlplane.domain.importing.takeover import obstacle_to, planned_state
 from controlplane.domain.json_types import JsonObject
 from controlplane.domain.kinds import AUTOSCALER_KINDS, Key, key_of, title_of
 from controlplane.domain.ownership import Owner, generation_of, unmarking_patch
-from controlplane.domain.paths import value_at
+from controlplane.domain.spec.document import SERVICE_KIND
+from controlplane.domain.targets.moves import leaves_kserve, leaving_maker
 
 _DELETE_ATTEMPTS = 5
 
@@ -54,14 +56,17 @@ class Attempt:
         try:
             target = self.service.target
             wanted = objects_by_key(target)
-            unwanted = [key for key in self.inventory if key not in wanted]
+            children = passed_on(wanted.values())
+            unwanted = [key for key in self.inventory if key not in wanted and key not in children]
             # An autoscaler that is on its way out would otherwise undo the replica count that replaces it.
             self._prune(objects, [key for key in unwanted if key[0] in AUTOSCALER_KINDS])
             if target and (self.is_new_generation or self.delivery.revert_requested):
                 self._import(objects, target)
+                self._make_way(objects, list(wanted), unwanted)
                 for body in wanted.values():
                     if title_of(body) not in self.takes_over:
                         self._apply(objects, target, body)
+            self._hand_over(objects, [key for key in self.inventory if key in children])
             self.landed = target is not None
             self._prune(objects, [key for key in unwanted if key[0] not in AUTOSCALER_KINDS])
             self.landed = True
@@ -110,6 +115,17 @@ class Attempt:
         entry.uid, entry.fingerprint = result["metadata"]["uid"], fingerprint(result, goal.ignored)
         self.written.append(title_of(result))
 
+    def _make_way(self, objects: LiveObjects, wanted: list[Key], unwanted: list[Key]) -> None:
+        """Deletes what KServe made under a name that is now needed, and first its maker, or it would come back."""
+        for kind, name in wanted if leaves_kserve(unwanted) else ():
+            live = objects.client.get(kind, objects.namespace, name)
+            if live and (maker := leaving_maker(live, unwanted)):
+                self._subject = title_of(live)
+                self._remove(objects, maker)
+                if live := objects.client.get(kind, objects.namespace, name):
+                    objects.client.delete(live)
+                objects.listed(kind).pop(name, None)
+
     def _apply(self, objects: LiveObjects, target: Rendering, body: JsonObject) -> None:
         service, key = self.service, key_of(body)
         self._subject = title_of(body)
@@ -117,6 +133,8 @@ class Attempt:
         applied = service.applied_revision
         previous = objects_by_key(applied.rendering if applied else None).get(key)
         live = objects.listed(key[0]).get(key[1])
+        if (SERVICE_KIND, service.name) in self.inventory and key[0] != SERVICE_KIND:
+            live = handover.take(objects.client, key, objects.namespace, self.owner)
         goal = goal_for(body, target, self.owner, service.generation, previous)
 
         def is_clean(found: JsonObject) -> bool:
@@ -142,10 +160,19 @@ class Attempt:
             result = converge(objects.client, goal, None, may_write=self._require_own, is_clean=is_clean)
         self._note_write(goal, result)
 
+    def _hand_over(self, objects: LiveObjects, keys: list[Key]) -> None:
+        """To the operator, whose resource has taken these objects' place."""
+        if keys and (resource := objects.client.get(SERVICE_KIND, objects.namespace, self.service.name)):
+            for key in keys:
+                self._subject = "/".join(key)
+                handover.give(objects.client, key, resource, self.owner, self.inventory[key].uid)
+                self.removed.append(self.inventory[key])
+
     def _prune(self, objects: LiveObjects, keys: list[Key]) -> None:
+        target = self.service.target
         for key in keys:
             self._subject = "/".join(key)
-            if key[0] == "ConfigMap" and self.service.target and _is_mounted(objects, self.service.target, key[1]):
+            if key[0] == "ConfigMap" and target and objects.is_mounted(key[1], target.workloads):
                 self.leftovers = True
             else:
                 self._remove(objects, key)
@@ -177,16 +204,3 @@ class Attempt:
                 f"{title_of(live)} is at generation {generation_of(live)}, newer than this database's "
                 f"{self.service.generation}, as after restoring a backup. A site admin decides on the Restore page."
             )
-
-
-def _is_mounted(objects: LiveObjects, target: Rendering, config_map: str) -> bool:
-    """An old ReplicaSet that still wants pods counts too: it would make new ones that need the file."""
-
-    def all_of(kind: str) -> list[JsonObject]:
-        unlabelled = (each for workload in target.workloads for each in objects.caused_by(kind, workload))
-        return [*objects.listed(kind).values(), *unlabelled]
-
-    specs = [pod["spec"] for pod in all_of("Pod") if pod["status"].get("phase") != "Failed"]
-    specs += [each["spec"]["template"]["spec"] for each in all_of("ReplicaSet") if each["spec"]["replicas"]]
-    volumes = (volume for spec in specs for volume in spec.get("volumes", []))
-    return any(value_at(volume, ("configMap", "name")) == config_map for volume in volumes)

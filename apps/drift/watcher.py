@@ -132,11 +132,12 @@ class ClusterWatcher(threading.Thread):
         services = Service.objects.filter(namespace__cluster=self._cluster_id)
         if (applied := services.aggregate(Sum("applied_generation"))) == self._imported_as_of:
             return
-        rows = services.filter(applied_revision__rendering__effective_spec__has_key="imported").values_list(
-            "namespace__name", "name", "applied_revision__rendering__workload_facts"
-        )
+        imported = services.filter(applied_revision__rendering__effective_spec__has_key="imported")
+        rows = imported.values_list("namespace__name", "name", "applied_revision__rendering__workload_facts")
+        objects = imported.values_list("namespace__name", "name", "inventory__kind", "inventory__name")
         self._imported = ImportedWorkloads(
-            (namespace, name, Workload(**facts)) for namespace, name, workloads in rows for facts in workloads
+            ((namespace, name, Workload(**facts)) for namespace, name, workloads in rows for facts in workloads),
+            ((namespace, service, (kind, name)) for namespace, service, kind, name in objects),
         )
         self._imported_as_of = applied
 

@@ -177,14 +177,16 @@ def test_two_services_are_compared_on_the_same_panels(lab, places):
     assert panels["tokens"]["detail"] == "staging/iris: It has no such panel."
 
 
-def test_an_imported_workload_is_found_by_its_own_labels(lab, cast, api):
+@pytest.mark.parametrize("kind", ["Deployment", "LeaderWorkerSet"])
+def test_an_imported_workload_is_found_by_its_pods_names_or_its_own_labels(kind, lab, cast, api):
     service = lab.service()
     rendering = service.applied_revision.rendering
-    rendering.effective_spec["imported"] = {"selector": {"app.kubernetes.io/name": "old.iris"}}
-    rendering.workload_facts[0]["selector"] = {"app.kubernetes.io/name": "old.iris"}
+    rendering.effective_spec["imported"] = {"selector": {"app": "old.iris"}}
+    rendering.workload_facts[0] |= {"kind": kind, "name": "old.iris", "selector": {"app": "old.iris"}}
     rendering.save()
-    for rate, name in enumerate(("old.iris", "old-iris"), 3):
-        labels = {"namespace": "models", "pod": name, "app_kubernetes_io_name": name}
+    for rate, name in enumerate(("old.iris", "old-iris", "old.iris-canary"), 3):
+        own = {"pod": f"{name}-7d9c5b6f48-x2k4q"} if kind == "Deployment" else {"pod": f"{name}-0", "app": name}
+        labels = {"namespace": "models", **own}
         lab.exporter(labels).gauge("up", 1).counter(SUCCESSES, rate)
 
     row = api(cast.viewer).get(f"metrics/traffic/?services={service.pk}").json()["results"][0]

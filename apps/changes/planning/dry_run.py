@@ -16,17 +16,25 @@ from apps.configs.models import Sync
 from apps.configs.renderings import goal_for, objects_by_key
 from controlplane.clients.kubernetes import ClusterError, ClusterUnreachable
 from controlplane.clients.kubernetes.converge import LiveObjects, check_creatable, converge
+from controlplane.domain.custom_resource.children import is_operators, passed_on
 from controlplane.domain.errors import Conflict, Problem
 from controlplane.domain.json_types import JsonObject
 from controlplane.domain.kinds import KINDS, Key, key_of, title_of
 from controlplane.domain.ownership import Owner
 from controlplane.domain.redaction import redact_echoes
 from controlplane.domain.refusals import document_field
+from controlplane.domain.spec.document import SERVICE_KIND
+from controlplane.domain.targets.moves import leaving_maker
 
 _BATCH = 25
 _THREADS = 8
+_KINDS_OF_TARGETS = ("InferenceService", "LLMInferenceService", SERVICE_KIND)
 
 Work = list[tuple[Item, Destination]]
+
+
+class _MakesWay(Exception):
+    """The object goes with the KServe resource that made it, which this change removes."""
 
 
 class _ToImport(Exception):
@@ -60,7 +68,8 @@ def dry_run(work: Work, take_from: str = "") -> list[Problem]:
 def _clashes(work: Work) -> Iterator[Problem]:
     makers: dict[tuple[int, Key], Item] = {}
     for item, destination in work:
-        for key in objects_by_key(item.rendering):
+        own = objects_by_key(item.rendering)
+        for key in own | passed_on(own.values()):
             if (other := makers.setdefault((item.namespace_id, key), item)) is not item:
                 message = f"The service {other.name} makes {'/'.join(key)} too. Rename one of the two."
                 yield destination.problem(Problem(message, "metadata.name"))
@@ -90,7 +99,9 @@ def _run(batch: _Batch) -> list[Problem]:
             break
         try:
             rolls: dict[Key, bool] = {}
-            refusals = [_try(batch, item, body, rolls) for body in objects_by_key(item.rendering).values()]
+            own = objects_by_key(item.rendering)
+            # The operator has no one to ask, so the cluster's word on its objects is heard here.
+            refusals = [_try(batch, item, body, rolls) for body in (*own.values(), *passed_on(own.values()).values())]
         except ClusterError:
             batch.cluster_is_silent.set()
         else:
@@ -125,14 +136,19 @@ def _rehearse(batch: _Batch, item: Item, body: JsonObject, live: JsonObject | No
     """The object as it would be, or None if it has to be recreated or is imported."""
     assert item.rendering is not None
     applied = item.service.applied_revision if item.service else None
-    previous = objects_by_key(applied.rendering if applied else None).get(key_of(body))
+    before, wanted = objects_by_key(applied.rendering if applied else None), objects_by_key(item.rendering)
+    previous = (before | passed_on(before.values())).get(key_of(body))
     owner, client = Owner(batch.installation, item.name), batch.objects.client
     goal = goal_for(body, item.rendering, owner, item.base_generation + 1, previous)
 
     def may_write(found: JsonObject) -> None:
+        if is_operators(item.name, found) and (SERVICE_KIND, item.name) in before | wanted:
+            return
         # One that lost its mark is still the service's own. Delivery makes sure of that by its uid.
         if rival := owner.rival_for(found, found["metadata"]["uid"] if previous else ""):
-            if batch.takeovers.is_asked(item, found):
+            if leaving_maker(found, before.keys() - wanted.keys()):
+                raise _MakesWay
+            if key_of(body) in wanted and batch.takeovers.is_asked(item, found):
                 raise _ToImport
             raise Conflict(
                 f"{title_of(body)} exists and belongs to {rival}. Choose another name, remove it, or import it."
@@ -146,10 +162,14 @@ def _rehearse(batch: _Batch, item: Item, body: JsonObject, live: JsonObject | No
         result: JsonObject | None = converge(
             client, goal, live, may_write=may_write, is_clean=is_clean, dry_run=True, warnings=warnings
         )
+    except _MakesWay:
+        check_creatable(client, goal)
+        return None
     except _ToImport:
         result, warnings = None, batch.takeovers.rehearse(client, item, owner, goal)
     except ClusterError as error:
-        if not error.is_immutable_field:
+        # The operator recreates nothing.
+        if not error.is_immutable_field or key_of(body) not in wanted:
             raise
         check_creatable(client, goal)
         _announce_recreation(item, body, error)
@@ -171,7 +191,10 @@ def _refusal(item: Item, body: JsonObject, error: ClusterError) -> Problem:
     assert item.rendering is not None
     if error.kind_is_unknown:
         needed = KINDS[body["kind"]].installed_by or "a newer Kubernetes"
-        return Problem(f"The cluster has no {body['kind']} CRD. Install {needed}, or drop the setting that needs it.")
+        remedy = f"The cluster has no {body['kind']} CRD. Install {needed}, or"
+        if body["kind"] in _KINDS_OF_TARGETS:
+            return Problem(f"{remedy} choose another target.", "spec.target")
+        return Problem(f"{remedy} drop the setting that needs it.")
     if error.namespace_is_missing:
         return Problem("The namespace does not exist in the cluster. Ask an admin to create it.", "metadata.namespace")
     field = document_field(body, error.fields, item.rendering.effective_spec, item.rendering.workloads)

@@ -1,7 +1,7 @@
 """Bringing one object to its goal, and finding how far it is from there. Plans dry-run the very same steps."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from copy import deepcopy
 
 from controlplane.clients.kubernetes.client import KubeClient
@@ -11,6 +11,7 @@ from controlplane.domain.health import pods_of
 from controlplane.domain.json_types import JsonObject
 from controlplane.domain.kinds import Key, key_of
 from controlplane.domain.ownership import has_co_owners, passes_metadata_on, sole_manager_patch
+from controlplane.domain.paths import value_at
 from controlplane.domain.redaction import redact_echoes
 from controlplane.domain.rendering import SERVICE_LABEL, Workload
 
@@ -51,6 +52,18 @@ class LiveObjects:
         if (kind, labels) not in self._selected:
             self._selected[kind, labels] = self.client.find(kind, self.namespace, labels=labels)
         return self._selected[kind, labels]
+
+    def is_mounted(self, config_map: str, workloads: Sequence[Workload] = ()) -> bool:
+        """An old ReplicaSet that still wants pods counts too: it would make new ones that need the file."""
+
+        def all_of(kind: str) -> list[JsonObject]:
+            unlabelled = (each for workload in workloads for each in self.caused_by(kind, workload))
+            return [*self.listed(kind).values(), *unlabelled]
+
+        specs = [pod["spec"] for pod in all_of("Pod") if pod["status"].get("phase") != "Failed"]
+        specs += [each["spec"]["template"]["spec"] for each in all_of("ReplicaSet") if each["spec"]["replicas"]]
+        volumes = (volume for spec in specs for volume in spec.get("volumes", []))
+        return any(value_at(volume, ("configMap", "name")) == config_map for volume in volumes)
 
     def get(self, key: Key) -> JsonObject | None:
         """Also finds an object that has lost its label."""

@@ -2,16 +2,21 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from controlplane.domain.json_types import JsonObject
 from controlplane.domain.panels.catalogue import catalogue_for
 from controlplane.domain.panels.panel import Catalogue, Line, Panel
-from controlplane.domain.panels.promql import either, label_name, match, side_by_side
+from controlplane.domain.panels.promql import any_of, either, label_name, match, quote, side_by_side
 from controlplane.domain.panels.scope import NOT_PREFILL, POD, SERVICE, Scope
 from controlplane.domain.panels.timing import Timing
 from controlplane.domain.rendering import Workload
 
 LINE = "line"
+
+# A Deployment's pod is named for it, its template's hash and five random characters, in 63 characters at most.
+_POD_ENDING = "-[4-9bcdf]{1,10}-[a-z0-9]{5}"
+_LONGEST_UNCUT_NAME = 46
 
 
 @dataclass(frozen=True)
@@ -40,13 +45,19 @@ def subject_of(namespace: str, name: str, runtime: str, spec: JsonObject, worklo
         monitored=monitoring.get("enabled") is not False,
         disaggregated=any(workload.role == "prefill" for workload in workloads),
     )
-    if spec.get("imported") and (own_labels := _shared_labels(workloads)):
-        front = _shared_labels([workload for workload in workloads if workload.role != "prefill"])
+    pods_of = partial(_pods_of, on_kserve=spec.get("target") == "kserve")
+    if "imported" in spec and (own_labels := pods_of(workloads)):
+        front = pods_of([workload for workload in workloads if workload.role != "prefill"])
         return replace(subject, own_labels=own_labels, front=tuple(each for each in front if each not in own_labels))
     return subject
 
 
-def _shared_labels(workloads: Sequence[Workload]) -> tuple[str, ...]:
+def _pods_of(workloads: Sequence[Workload], *, on_kserve: bool) -> tuple[str, ...]:
+    """By name where that is sure, since a ServiceMonitor or PodMonitor copies no pod label unless it is told to."""
+    longest = _LONGEST_UNCUT_NAME - (len("-00001-deployment") if on_kserve else 0)
+    if workloads and all(each.kind == "Deployment" and len(each.name) <= longest for each in workloads):
+        knative_revision = "(-[0-9]{5}-deployment)?" if on_kserve else ""
+        return ("pod=~" + quote(f"({any_of(each.name for each in workloads)}){knative_revision}{_POD_ENDING}"),)
     keys = {key for each in workloads for key in each.selector if all(key in other.selector for other in workloads)}
     return tuple(match(label_name(key), *(each.selector[key] for each in workloads)) for key in sorted(keys))
 
