@@ -1,18 +1,17 @@
 """`modelward render`: prints the Kubernetes objects of a file's services, offline."""
 
 import argparse
-import json
 import re
-import sys
-from collections.abc import Iterable, Sequence
-from pathlib import Path
+from collections.abc import Sequence
 
-from controlplane.domain.documents import MAX_BYTES, Document, dump_yaml, read_documents
+from controlplane.cli.input_files import print_objects, print_problems, read_file
+from controlplane.domain.documents import Document, read_documents
 from controlplane.domain.errors import InvalidInput, Problem
 from controlplane.domain.json_types import JsonObject
 from controlplane.domain.render import render
 from controlplane.domain.rendering import Place, PresetLayer
 from controlplane.domain.secrets import secrets_in
+from controlplane.domain.serving_runtimes import serving_runtimes_in
 from controlplane.domain.spec.document import PRESET_KIND
 from controlplane.domain.spec.scalars import NAME_PATTERN
 
@@ -24,22 +23,22 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--environment", help="apply the overrides for this environment")
     parser.add_argument("--cluster", help="apply the overrides for this cluster")
     parser.add_argument("--scrape", choices=("annotations", "podmonitor"), default="annotations")
+    parser.add_argument(
+        "--serving-runtimes", action="store_true", help="print the presets as KServe ClusterServingRuntimes instead"
+    )
 
 
 def run(arguments: argparse.Namespace) -> int:
-    label = "<stdin>" if arguments.file == "-" else arguments.file
     try:
-        objects, warnings = _render_all(read_documents(_read(arguments.file)), arguments)
+        documents = read_documents(read_file(arguments.file))
+        objects, warnings = (
+            serving_runtimes_in(documents) if arguments.serving_runtimes else _render_all(documents, arguments)
+        )
     except InvalidInput as error:
-        _report(label, error.problems)
+        print_problems(arguments.file, error.problems)
         return 2
-    _report(label, warnings, "warning: ")
-    if arguments.output == "json":
-        text = json.dumps({"apiVersion": "v1", "kind": "List", "items": objects}, indent=2) + "\n"
-    else:
-        text = "---\n".join(map(dump_yaml, objects))
-    # YAML is UTF-8, whatever the terminal's encoding.
-    sys.stdout.buffer.write(text.encode())
+    print_problems(arguments.file, warnings, "warning: ")
+    print_objects(objects, arguments.output)
     return 0
 
 
@@ -47,17 +46,6 @@ def _namespace(text: str) -> str:
     if not re.fullmatch(NAME_PATTERN, text):
         raise argparse.ArgumentTypeError("use at most 63 lower-case letters, digits and inner hyphens")
     return text
-
-
-def _read(name: str) -> bytes:
-    """One byte past the limit is enough to refuse the file."""
-    try:
-        if name == "-":
-            return sys.stdin.buffer.read(MAX_BYTES + 1)
-        with Path(name).open("rb") as file:
-            return file.read(MAX_BYTES + 1)
-    except OSError as error:
-        raise InvalidInput.of([Problem(f"cannot be read: {error.strerror}; check the path")]) from None
 
 
 def _render_all(documents: Sequence[Document], arguments: argparse.Namespace) -> tuple[list[JsonObject], list[Problem]]:
@@ -91,7 +79,4 @@ def _render_all(documents: Sequence[Document], arguments: argparse.Namespace) ->
     return list(objects.values()), warnings
 
 
-def _report(label: str, problems: Iterable[Problem], prefix: str = "") -> None:
-    for problem in problems:
-        place = f"{label}:{problem.line}" if problem.line else label
-        print(f"{place}: {prefix}{': '.join(filter(None, [problem.field, problem.message]))}", file=sys.stderr)
+_read = read_file

@@ -7,6 +7,7 @@ from copy import deepcopy
 from controlplane.domain.adoption.draft import Draft, child, typed
 from controlplane.domain.adoption.fields import TypedField, typed_field, write_field
 from controlplane.domain.adoption.patches import patch_for
+from controlplane.domain.adoption.resource import holder_of, resource_field
 from controlplane.domain.differences import differences
 from controlplane.domain.drift import Drift
 from controlplane.domain.errors import InvalidInput, Problem
@@ -17,6 +18,9 @@ from controlplane.domain.ownership import MARKS
 from controlplane.domain.paths import Path, format_path, parse_path, set_value
 from controlplane.domain.redaction import REDACTED
 from controlplane.domain.rendering import Place, Rendered
+from controlplane.domain.spec.document import SERVICE_KIND
+from controlplane.domain.targets.kserve.adoption import role_field
+from controlplane.domain.targets.kserve.terms import TEMPLATE_ANNOTATION
 
 Gaps = set[tuple[Key, Path]]
 
@@ -51,18 +55,32 @@ class _Adoption:
 
     def write_typed_fields(self, place: Place) -> None:
         """A field's differences go in together, since a request and its limit, say, are checked against each other."""
-        groups: dict[tuple[Key, TypedField], list[Path]] = {}
+        groups: dict[tuple[Key, str | None, TypedField], list[Path]] = {}
         for key, path in sorted(self.gaps, key=str):
-            if key in self._workloads and (field := typed_field(path, self._workloads[key].container)):
-                groups.setdefault((key, field), []).append(path)
-        for (key, field), paths in groups.items():
+            if found := self._typed_field(key, path):
+                groups.setdefault((key, *found), []).append(path)
+        for (key, role_name, field), paths in groups.items():
             draft = Draft(self.text)
-            role = draft.role(ROLE_KEYS[self._workloads[key].role], (field.name,), place)
+            role = (
+                draft.role(ROLE_KEYS[role_name], (field.name,), place) if role_name else holder_of(field, draft, place)
+            )
             write_field(role, field, paths, self._objects[key], self._wanted[key])
             self._keep_if_right(draft, key, paths)
 
+    def _typed_field(self, key: Key, path: Path) -> tuple[str | None, TypedField] | None:
+        """The role and its field. The operator's resource is shaped like the document, so it needs no role."""
+        if key[0] == SERVICE_KIND:
+            field = resource_field(path)
+            return (None, field) if field else None
+        if workload := self._workloads.get(key):
+            field = typed_field(path, workload.container)
+            return (workload.role, field) if field else None
+        found = role_field(key[0], path)
+        return (found[0], TypedField(*found[1:])) if found else None
+
     def write_patches(self) -> None:
-        for key in sorted({key for key, _ in self.gaps}):
+        # Patches apply to what the operator makes of a resource, never to the resource itself.
+        for key in sorted({key for key, _ in self.gaps if key[0] != SERVICE_KIND}):
             paths = sorted((path for other, path in self.gaps if other == key), key=str)
             # One by one if they fail together, so that the refusal names only what is at fault.
             if not self._patch(key, paths):
@@ -93,7 +111,9 @@ class _Adoption:
     def _gaps_in(self, objects: dict[Key, JsonObject]) -> Gaps:
         """Objects may come and go with a setting, as a disruption budget does with the replica count."""
         both = objects.keys() & self._wanted.keys()
-        return {(key, each.path) for key in both for each in differences(objects[key], self._wanted[key])}
+        gaps = {(key, each.path) for key in both for each in differences(objects[key], self._wanted[key])}
+        # That hash follows from the rest.
+        return {(key, path) for key, path in gaps if path[-1] != TEMPLATE_ANNOTATION}
 
 
 def _obstacle(drift: Drift) -> str | None:

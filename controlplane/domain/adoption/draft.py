@@ -28,6 +28,11 @@ class Draft:
             raise InvalidInput("This document cannot be edited automatically. Edit it by hand.") from None
 
     @property
+    def metadata(self) -> JsonObject:
+        metadata: JsonObject = child(self._tree, "metadata", {})
+        return metadata
+
+    @property
     def spec(self) -> JsonObject:
         spec: JsonObject = child(self._tree, "spec", {})
         return spec

@@ -7,16 +7,9 @@ from typing import Any
 from controlplane.domain.adoption.draft import child, typed
 from controlplane.domain.json_types import JsonObject
 from controlplane.domain.layers.merging import MEMBER_NAMES
-from controlplane.domain.paths import Member, Path, covers, value_at
-from controlplane.domain.spec.role import Role
+from controlplane.domain.paths import Path, covers, value_at
+from controlplane.domain.targets.layouts import of_deployment
 
-_ROLE_FIELDS = {field.alias or name for name, field in Role.model_fields.items()}
-_POD = ("spec", "template", "spec")
-_RENAMED: dict[Path, str] = {
-    (*_POD, "securityContext"): "podSecurityContext",
-    ("spec", "template", "metadata", "labels"): "podLabels",
-    ("spec", "template", "metadata", "annotations"): "podAnnotations",
-}
 _INHERITING_LISTS = ("args", "envFrom", *MEMBER_NAMES)
 
 
@@ -27,14 +20,8 @@ class TypedField:
 
 
 def typed_field(path: Path, container: str) -> TypedField | None:
-    for prefix, name in _RENAMED.items():
-        if covers(prefix, path):
-            return TypedField(name, prefix)
-    holders: list[Path] = [(*_POD, "containers", Member(container)), _POD, ("spec",)]
-    for holder in holders:
-        if covers(holder, path) and (rest := path[len(holder) :]) and rest[0] in _ROLE_FIELDS:
-            return TypedField(str(rest[0]), (*holder, rest[0]))
-    return None
+    fields = of_deployment(container).fields
+    return next((TypedField(name, prefix) for name, prefix in fields.items() if covers(prefix, path)), None)
 
 
 def write_field(

@@ -44,13 +44,18 @@ def decode(data: bytes) -> str:
         raise InvalidInput.of([Problem(message, line=line)]) from None
 
 
-def split(source: str | bytes) -> list[Piece]:
-    """Cuts at the document markers, so that a syntax error in one document does not hide the others' errors."""
+def plain_lines(source: str | bytes) -> str:
+    """The text, however it was saved."""
     if isinstance(source, str):
         _check_size(len(source[: MAX_BYTES + 1].encode(errors="replace")))
     text = decode(source) if isinstance(source, bytes) else source
     # Joining files leaves their byte order marks at the starts of lines, and DOS ends a file with Ctrl-Z.
-    text = re.sub(r"\r\n?", "\n", text).replace("\n\ufeff", "\n").lstrip("\ufeff").removesuffix("\x1a")
+    return re.sub(r"\r\n?", "\n", text).replace("\n\ufeff", "\n").lstrip("\ufeff").removesuffix("\x1a")
+
+
+def split(source: str | bytes) -> list[Piece]:
+    """Cuts at the document markers, so that a syntax error in one document does not hide the others' errors."""
+    text = plain_lines(source)
     if text.lstrip().startswith("```"):  # copied from a chat or a Markdown page
         text = _FENCE.sub("---", text)
     if found := _UNPRINTABLE.search(text):

@@ -49,13 +49,15 @@ def split_roles_in(spec: JsonObject) -> list[str]:
 def by_role(layers: list[Layer], roles: tuple[str, ...], runtime: Runtime, omitted: str | None) -> list[Layer]:
     """Splits each layer into its shared part and one part for each field that gives values to a role."""
     parts = []
+    # Any other spelling of an imported workload's command would restart its pods.
+    as_written = any("imported" in layer.values for layer in layers)
     for layer in layers:
         shared = {key: value for key, value in layer.values.items() if key not in ROLE_KEYS.values()}
         parts.append(replace(layer, values=shared))
         for role in roles:
             parts += [
-                replace(layer, values={ROLE_KEYS[role]: _tidied(values, runtime)}, written_as=field)
-                for field, values in _role_values(layer, role, runtime, borrows=role == omitted)
+                replace(layer, values={ROLE_KEYS[role]: own if as_written else _tidied(own, runtime)}, written_as=field)
+                for field, own in _role_values(layer, role, runtime, borrows=role == omitted)
             ]
     return parts
 

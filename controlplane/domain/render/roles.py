@@ -5,6 +5,7 @@ from controlplane.domain.layers.merging import ROLE_KEYS, merge_all
 from controlplane.domain.layers.stack import runs_a_shell
 from controlplane.domain.quantities import count_gpus
 from controlplane.domain.render.gpus import settle_gpus
+from controlplane.domain.render.imported import resolve_imported_role
 from controlplane.domain.render.ports import settle_metrics_path, settle_ports
 from controlplane.domain.render.settling import Draft, Settler
 from controlplane.domain.runtimes.base import Launch, Runtime, Server
@@ -16,6 +17,8 @@ _PULL_SECONDS = 1200  # for images and downloads, before the startup probe begin
 
 
 def resolve_role(draft: Draft, role: str) -> ResolvedRole:
+    if "imported" in draft.spec:
+        return resolve_imported_role(draft, role)
     runtime, key = draft.runtime, ROLE_KEYS[role]
     settler = Settler(draft, key)
     settle_metrics_path(settler)

@@ -53,7 +53,7 @@ class _PodSpec(_Shape):
 
 
 class _Pod(_Shape):
-    metadata: _Metadata
+    metadata: _Metadata | None = None
     spec: _PodSpec
 
 
@@ -74,8 +74,8 @@ class _Deployment(_Shape):
 
 
 class _Group(_Shape):
-    size: Annotated[int, Field(ge=1, le=2**31 - 1)]
-    leader_template: _Pod
+    size: Annotated[int, Field(ge=1, le=2**31 - 1)] = 1
+    leader_template: _Pod | None = None
     worker_template: _Pod
 
 
@@ -86,7 +86,7 @@ class _LeaderWorkerSet(_Shape):
 
 
 class _Service(_Shape):
-    ports: list[JsonObject]
+    ports: list[JsonObject] = []
 
 
 class _Autoscaler(_Shape):

@@ -5,6 +5,7 @@ from typing import Annotated, Self
 
 from pydantic import model_validator
 
+from controlplane.domain.spec.imported import foreign_selectors
 from controlplane.domain.spec.scalars import (
     FieldError,
     LabelValue,
@@ -60,7 +61,14 @@ class DocumentModel(Section):
                 "cannot be set beside prefillDeployment or decodeDeployment; move its fields there, or to a preset"
             )
             yield FieldError(message, "spec", "deployment")
+        if self.spec and self.spec.imported:
+            imported = self.spec.imported.model_dump(by_alias=True, exclude_none=True)
+            for path in foreign_selectors(imported, self.metadata.name):
+                message = f"would select another service's pods; set modelward.dev/service to {self.metadata.name}"
+                yield FieldError(message, "spec", "imported", *path)
 
     def _preset_faults(self) -> Iterator[FieldError]:
         if self.spec and self.spec.preset:
             yield FieldError("a preset cannot build on another; copy the settings in", "spec", "preset")
+        if self.spec and self.spec.imported:
+            yield FieldError("names one workload, so a preset cannot hold it; remove it", "spec", "imported")

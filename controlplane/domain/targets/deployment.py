@@ -2,12 +2,13 @@
 
 import hashlib
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable
 
 from controlplane.domain.json_types import JsonObject
 from controlplane.domain.paths import value_at
 from controlplane.domain.rendering import Workload
 from controlplane.domain.targets import network, scaling
+from controlplane.domain.targets.base import Built, Order, Target
 from controlplane.domain.targets.pods import config_map_name, pod_template
 from controlplane.domain.targets.resolved import SERVER_CONTAINER, ResolvedRole, ResolvedService, pick
 from controlplane.domain.targets.templates import pod_templates
@@ -48,17 +49,16 @@ def workloads(service: ResolvedService) -> tuple[Workload, ...]:
 def name_config_maps_by_content(objects: list[JsonObject]) -> None:
     """A new name makes a new pod template, so a changed file rolls the pods while old pods keep the old file."""
     for config_map in (each for each in objects if each["kind"] == "ConfigMap"):
-        content = json.dumps(pick(config_map, "data", "binaryData"), sort_keys=True)
-        name = config_map["metadata"]["name"]
-        config_map["metadata"]["name"] = f"{name}-{hashlib.sha256(content.encode()).hexdigest()[:10]}"
-        for source in _config_map_sources(objects):
-            if value_at(source, ("name",)) == name:
-                source["name"] = config_map["metadata"]["name"]
+        name_by_content(config_map, [each.template["spec"] for each in pod_templates(objects)])
 
 
-def _config_map_sources(objects: list[JsonObject]) -> Iterator[JsonObject]:
-    for each in pod_templates(objects):
-        yield from (volume["configMap"] for volume in each.template["spec"].get("volumes", ()) if "configMap" in volume)
+def name_by_content(config_map: JsonObject, pods: Iterable[JsonObject]) -> None:
+    content = json.dumps(pick(config_map, "data", "binaryData"), sort_keys=True)
+    name = config_map["metadata"]["name"]
+    config_map["metadata"]["name"] = f"{name}-{hashlib.sha256(content.encode()).hexdigest()[:10]}"
+    for volume in (volume for pod in pods for volume in pod.get("volumes", ())):
+        if value_at(volume, ("configMap", "name")) == name:
+            volume["configMap"]["name"] = config_map["metadata"]["name"]
 
 
 def _workload(service: ResolvedService, role: ResolvedRole) -> JsonObject:
@@ -88,3 +88,13 @@ def _group_spec(service: ResolvedService, role: ResolvedRole) -> JsonObject:
             "workerTemplate": pod_template(service, role, worker=True),
         },
     }
+
+
+def _fill(order: Order) -> Built:
+    found = workloads(order.service)
+    objects = order.patched(build(order.service), found)
+    name_config_maps_by_content(objects)
+    return Built(objects, found)
+
+
+TARGET = Target("deployment", _fill)

@@ -7,9 +7,9 @@ from controlplane.domain.layers.merging import merge_members
 from controlplane.domain.layers.stack import runs_a_shell
 from controlplane.domain.runtimes import vllm
 from controlplane.domain.runtimes.base import CACHE_DIRECTORY, CONFIG_DIRECTORY
+from controlplane.domain.targets.layouts import CONTAINER_FIELDS, POD_FIELDS, SERVING_FIELDS
 from controlplane.domain.targets.resolved import (
     NO_PRIVILEGES,
-    PROBES,
     SERVER_CONTAINER,
     SERVING,
     ResolvedRole,
@@ -18,28 +18,6 @@ from controlplane.domain.targets.resolved import (
     present,
 )
 
-_CONTAINER_FIELDS = (
-    "image",
-    "imagePullPolicy",
-    "command",
-    "args",
-    "envFrom",
-    "resources",
-    "securityContext",
-    "lifecycle",
-)
-_POD_FIELDS = (
-    "tolerations",
-    "nodeSelector",
-    "affinity",
-    "topologySpreadConstraints",
-    "priorityClassName",
-    "runtimeClassName",
-    "schedulerName",
-    "serviceAccountName",
-    "automountServiceAccountToken",
-    "terminationGracePeriodSeconds",
-)
 # Puts the end of a crashed container's log into its status.
 _LAST_WORDS = {"terminationMessagePolicy": "FallbackToLogsOnError"}
 
@@ -55,7 +33,7 @@ def pod_template(service: ResolvedService, role: ResolvedRole, *, worker: bool =
     volumes, mounts = pod_volumes(service, role)
     server = {
         "name": SERVER_CONTAINER,
-        **pick(values, *_CONTAINER_FIELDS, *(() if worker else ("ports", *PROBES))),
+        **pick(values, *CONTAINER_FIELDS, *(() if worker else SERVING_FIELDS)),
         # The API server drops an empty value.
         "env": [{key: value for key, value in each.items() if value != ""} for each in values.get("env", ())],
         "volumeMounts": mounts,
@@ -68,7 +46,7 @@ def pod_template(service: ResolvedService, role: ResolvedRole, *, worker: bool =
         helpers.append(vllm.routing_sidecar(service.pool_port, role.port))
     pull_secrets = (service.model.pod.get("imagePullSecrets", ()), values.get("imagePullSecrets", ()))
     spec = {
-        **pick(values, *_POD_FIELDS),
+        **pick(values, *POD_FIELDS),
         "containers": [present(server)],
         "initContainers": [present(each | _LAST_WORDS | {"securityContext": NO_PRIVILEGES}) for each in helpers],
         "volumes": volumes,

@@ -1,0 +1,112 @@
+"""Reads how someone else's container starts its server."""
+
+import posixpath
+import re
+import shlex
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from controlplane.domain.json_types import JsonObject
+from controlplane.domain.layers.stack import runs_a_shell
+from controlplane.domain.runtimes import RUNTIMES
+from controlplane.domain.runtimes.base import Runtime
+
+# What each runtime's program is called, and then its images, which people copy under names of their own.
+_PROGRAMS = {
+    "tensorflow-serving": r"tensorflow_model_server|tf_serving_entrypoint\.sh",
+    "torchserve": r"torchserve",
+    "vllm": r"vllm|vllm\.entrypoints\.[\w.]+",
+    "triton": r"tritonserver",
+    "mlserver": r"mlserver",
+    "sglang": r"sglang|sglang\.launch_server",
+    "tgi": r"text-generation-launcher",
+    "llama.cpp": r"llama-server",
+}
+_IMAGES = {
+    "tensorflow-serving": r"tensorflow[-/_]serving|\btf-?serving\b",
+    "torchserve": r"torchserve",
+    "vllm": r"vllm|\bllm-d(-(cuda|rocm|xpu|cpu|hpu|aws|dev))?$",
+    "triton": r"tritonserver",
+    "mlserver": r"mlserver",
+    "sglang": r"sglang",
+    "tgi": r"text-generation-inference|\btgi\b",
+    "llama.cpp": r"llama[.-]cpp",
+}
+_HELPER = re.compile(r"router|routing|sidecar|proxy|exporter|operator|controller|gateway|benchmark|client")
+# The variables from which a server takes its port when it has no flag for it, and then its image's own port.
+_PORT_VARIABLES = {"tgi": ("AIP_HTTP_PORT", "PORT"), "llama.cpp": ("LLAMA_ARG_PORT",)}
+_IMAGE_PORTS = {"tgi": 80}
+
+
+def repository_of(image: str) -> str:
+    return re.sub(r":[^/]*$", "", image.partition("@")[0]).lower()
+
+
+def recognise_runtime(container: JsonObject) -> str | None:
+    """By its program, or else by its image."""
+    programs = [posixpath.basename(word) for word in _programs(container)]
+    repository = repository_of(container.get("image", ""))
+    by_program = (name for name, sign in _PROGRAMS.items() if any(re.fullmatch(sign, each) for each in programs))
+    is_helper = _HELPER.search(posixpath.basename(repository))
+    by_image = (name for name, sign in _IMAGES.items() if re.search(sign, repository) and not is_helper)
+    return next(by_program, None) or next(by_image, None)
+
+
+def server_of(pod: JsonObject) -> tuple[JsonObject, str]:
+    """The container that serves the model, and its runtime."""
+    containers: list[JsonObject] = pod["containers"]
+    for container in containers:
+        if runtime := recognise_runtime(container):
+            return container, runtime
+    return next((each for each in containers if not _HELPER.search(each.get("name", ""))), containers[0]), "custom"
+
+
+@dataclass(frozen=True)
+class Invocation:
+    """A container, or a role, which has the same fields."""
+
+    runtime: Runtime
+    words: tuple[str, ...]
+    env: Mapping[str, str | None]
+    is_script: bool
+
+    @classmethod
+    def of(cls, runtime: str, container: JsonObject) -> "Invocation":
+        env = {variable["name"]: variable.get("value") for variable in container.get("env", ())}
+        words = [re.sub(r"\$\((\w+)\)", lambda m: env.get(m[1]) or m[0], word) for word in _words(container)]
+        return cls(RUNTIMES[runtime], tuple(words), env, runs_a_shell(container))
+
+    def has(self, flag: str) -> bool:
+        found = self.runtime.style.find(self.words, flag)
+        return found is not None and not found.positional
+
+    def value(self, flag: str) -> str | None:
+        found = self.runtime.style.find(self.words, flag)
+        return found.value if found and not found.positional else None
+
+    def port(self, name: str) -> int | None:
+        """One of the runtime's ports, where a flag or a variable moves it."""
+        setting = self.runtime.ports[name].setting
+        given = [self.value(setting.name) if setting.where == "args" else self.env.get(setting.name)]
+        given += [self.env.get(variable) for variable in _PORT_VARIABLES.get(self.runtime.name, ())]
+        return next((int(text) for text in given if text and re.fullmatch(r"[0-9]{1,5}", text)), None)
+
+    def usual_port(self, name: str) -> int:
+        return _IMAGE_PORTS.get(self.runtime.name, self.runtime.ports[name].number)
+
+
+def _words(container: JsonObject) -> list[str]:
+    words = [*container.get("command", ()), *container.get("args", ())]
+    if not runs_a_shell(container):
+        return words
+    script = " ".join(words[1:]).replace("\\\n", " ")
+    try:
+        return [word.rstrip(";") for word in shlex.split(script)]
+    except ValueError:
+        return script.split()
+
+
+def _programs(container: JsonObject) -> list[str]:
+    """The words that may name a program: none that is a long flag or its value."""
+    words = _words(container)
+    return [word for before, word in zip(["", *words], words, strict=False) if "--" not in (before[:2], word[:2])]
