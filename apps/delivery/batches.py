@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 from datetime import datetime, timedelta
 
 from django.db import DatabaseError, connection
-from django.db.models import Q, QuerySet
+from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
 from apps.changes.models import Item
@@ -100,6 +100,11 @@ def claim(cluster_id: int, lease: str) -> list[Attempt]:
         attempts = {each.pk: Attempt(each, Owner(installation, each.service.name)) for each in deliveries}
         for entry in InventoryEntry.objects.filter(service__in=ids):
             attempts[entry.service_id].inventory[entry.kind, entry.name] = entry
+        imports = Item.objects.filter(
+            service__in=ids, service__applied_revision=None, generation=F("service__generation")
+        )
+        for service_id, takes_over in imports.values_list("service", "takes_over"):
+            attempts[service_id].takes_over = takes_over
     return list(attempts.values())
 
 

@@ -36,6 +36,8 @@ class ClusterError(Unavailable):
 
     @property
     def is_immutable_field(self) -> bool:
+        if self.http_status == 403:  # from KServe's webhook
+            return "deploymentMode cannot be changed" in self.detail
         return self.http_status == 422 and ("field is immutable" in self.detail or "may not change" in self.detail)
 
 
