@@ -3,12 +3,15 @@
 import logging
 import os
 import time
+from contextlib import suppress
+from functools import cache
 from typing import Any
 
 from celery import Celery, Task, signals
 from django.conf import settings
 from django.db import transaction
 from kombu.exceptions import OperationalError
+from redis import RedisError
 
 from controlplane.logs import request_id
 
@@ -48,6 +51,25 @@ def enqueue(task: "Task[..., Any]", *arguments: object) -> None:
             logger.warning("The broker did not take a message; the sweep will send it again. task=%s", task.name)
 
     transaction.on_commit(send)
+
+
+def remember(key: str, text: str) -> None:
+    """Keeps a note in Redis, if there is one and it answers."""
+    if not settings.BROKER_URL.startswith("memory:"):
+        with suppress(RedisError, OperationalError):
+            _redis_channel().client.set(key, text)
+
+
+def recall(key: str) -> bytes:
+    if not settings.BROKER_URL.startswith("memory:"):
+        with suppress(RedisError, OperationalError):
+            return bytes(_redis_channel().client.get(key) or b"")
+    return b""
+
+
+@cache
+def _redis_channel() -> Any:
+    return app.connection_for_read().ensure_connection(max_retries=0).channel()
 
 
 @signals.before_task_publish.connect

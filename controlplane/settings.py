@@ -53,11 +53,13 @@ ALLOWED_NETWORKS = variables.networks("ALLOWED_NETWORKS")
 # When set, /metrics asks for it.
 METRICS_TOKEN = variables.text("METRICS_TOKEN").strip()
 
-# How long history is kept. 0 keeps it for good.
+# How much history is kept. 0 days keeps it for good.
 KEEP_CHANGES_DAYS = variables.number("KEEP_CHANGES_DAYS", 365, 0, 36500)
 KEEP_REVISIONS = variables.number("KEEP_REVISIONS", 50, 2, 100_000)
 KEEP_DRIFT_DAYS = variables.number("KEEP_DRIFT_DAYS", 90, 0, 36500)
-KEEP_USAGE_DAYS = variables.number("KEEP_USAGE_DAYS", 800, 0, 36500)
+KEEP_AUDIT_DAYS = variables.number("KEEP_AUDIT_DAYS", 0, 0, 36500)
+if 0 < KEEP_AUDIT_DAYS < 30:
+    variables.stop("MODELWARD_KEEP_AUDIT_DAYS", "Give at least 30, or 0 to keep the audit trail for good.")
 
 # With no host, nothing is sent by e-mail.
 EMAIL_HOST = variables.text("SMTP_HOST")

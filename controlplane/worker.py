@@ -40,13 +40,19 @@ class Rounds:
         from apps.drift.leases import Watchers
         from apps.metrics import tasks as metrics
         from apps.notifications import tasks as notifications
+        from apps.operations import tasks as operations
+        from apps.operations.restores import noticing
         from apps.releases import tasks as releases
 
+        # Before the first task is taken: a restored database must not act on what it holds.
+        noticing.check()
+        connection.close()
         watchers = Watchers(self._holder)
         # The leases have a thread of their own, so that a slow sweep cannot cost them.
         for jobs, finish in [
             ([watchers.adjust], watchers.stop),
             ([releases.sweep, notifications.sweep, metrics.sweep], None),
+            ([operations.sweep, operations.Retention().sweep], None),
         ]:
             self._threads.append(threading.Thread(target=self._repeat, args=(jobs, finish), name="rounds", daemon=True))
             self._threads[-1].start()

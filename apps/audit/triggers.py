@@ -3,6 +3,10 @@
 SQLite drops a table's triggers when a migration rebuilds the table: such a migration must call `install` again.
 """
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from django.db import transaction
 from django.db.backends.base.base import BaseDatabaseWrapper
 
 _INSTALL = {
@@ -35,6 +39,21 @@ def install(connection: BaseDatabaseWrapper) -> None:
 
 def remove(connection: BaseDatabaseWrapper) -> None:
     _run(connection, _REMOVE[connection.vendor])
+
+
+@contextmanager
+def suspended(connection: BaseDatabaseWrapper) -> Iterator[None]:
+    """One transaction, so that no other connection ever finds the trail unprotected."""
+    with transaction.atomic(using=connection.alias):
+        if connection.vendor == "postgresql":
+            # Dropping the trigger would wait for every reader, such as a backup, and all writers would wait behind it.
+            _run(connection, ["ALTER TABLE audit_auditevent DISABLE TRIGGER audit_append_only"])
+            yield
+            _run(connection, ["ALTER TABLE audit_auditevent ENABLE TRIGGER audit_append_only"])
+        else:
+            remove(connection)
+            yield
+            install(connection)
 
 
 def _run(connection: BaseDatabaseWrapper, statements: list[str]) -> None:

@@ -5,7 +5,6 @@ No label holds a name that somebody chose, since they may be served with no logi
 
 from collections.abc import Iterator
 from datetime import datetime
-from importlib.metadata import version
 from itertools import accumulate
 from typing import Any
 
@@ -24,6 +23,7 @@ from apps.drift.leases import live_workers
 from apps.notifications import models as notifications
 from apps.operations.models import Hold, Tally
 from controlplane import tallies
+from controlplane.version import VERSION
 
 
 def exposition() -> bytes:
@@ -32,7 +32,7 @@ def exposition() -> bytes:
 
 class _Collector(Collector):
     def collect(self) -> Iterator[Metric]:
-        yield InfoMetricFamily("modelward_build", "The version that answered.", {"version": version("modelward")})
+        yield InfoMetricFamily("modelward_build", "The version that answered.", {"version": VERSION})
         yield GaugeMetricFamily("modelward_workers", "Workers that are alive.", live_workers().count())
         yield from _backlog(timezone.now())
         yield from _fleet()

@@ -10,10 +10,15 @@ from django.db import DatabaseError, connection
 from django.db.migrations.executor import MigrationExecutor
 
 from apps.accounts.rotation import unreadable_with
+from apps.operations.restores import noticing
 from controlplane import variables
 from controlplane.domain.redaction import redact_text
 
 _MIGRATION_LOCK = int.from_bytes(b"modelwrd")
+_REMEDIES = {
+    "sqlite": "If the file is damaged, move it away and restore a backup.",
+    "postgresql": "Check the URL, and that the server runs.",
+}
 
 
 def migrate(wait_seconds: float = 0) -> int:
@@ -21,18 +26,20 @@ def migrate(wait_seconds: float = 0) -> int:
     _wait_for_database(wait_seconds, migrated=False)
     try:
         with migration_lock():
-            count = _unapplied()
+            count = count_unapplied()
             if count:
                 call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
     except DatabaseError as error:
-        variables.stop(_database(), f"A migration failed: {_cause(error)}. Put that right and run this again.")
+        variables.stop(_database(), f"A migration failed: {cause_of(error)}. Put that right and run this again.")
     _require_keys()
+    noticing.check()
     return count
 
 
 def require_ready(wait_seconds: float = 0) -> None:
     _wait_for_database(wait_seconds, migrated=True)
     _require_keys()
+    noticing.check()
 
 
 def require_database() -> None:
@@ -64,13 +71,13 @@ def _wait_for_database(seconds: float, *, migrated: bool) -> None:
 def _problem(migrated: bool) -> str:
     try:
         connection.ensure_connection()
-        return "The database is not up to date. Run: modelward migrate" if migrated and _unapplied() else ""
+        return "The database is not up to date. Run: modelward migrate" if migrated and count_unapplied() else ""
     except DatabaseError as error:
-        remedy = "Restore a backup" if connection.vendor == "sqlite" else "Check the URL, and that the server runs"
-        return f"The database cannot be opened: {_cause(error)}. {remedy}."
+        return f"The database cannot be opened: {cause_of(error)}. {_REMEDIES[connection.vendor]}"
 
 
-def _unapplied() -> int:
+def count_unapplied() -> int:
+    """Stops at a database that is newer than this code."""
     executor = MigrationExecutor(connection)
     loader = executor.loader
     replaced = {old for migration in loader.replacements.values() for old in migration.replaces}
@@ -87,15 +94,19 @@ def _require_keys() -> None:
     if unreadable := unreadable_with(settings.ENCRYPTION_KEYS):
         row = unreadable[0][0]
         variables.stop(
-            str(settings.ENCRYPTION_KEY_FILE or "MODELWARD_ENCRYPTION_KEYS"),
+            key_source(),
             f"No key opens the credential of {row._meta.verbose_name} {row}. Add the key that encrypted it. "
             "If that is lost, run: modelward manage rotate_keys --forget-lost",
         )
+
+
+def key_source() -> str:
+    return str(settings.ENCRYPTION_KEY_FILE or "MODELWARD_ENCRYPTION_KEYS")
 
 
 def _database() -> str:
     return str(connection.settings_dict["NAME"]) if connection.vendor == "sqlite" else "DATABASE_URL"
 
 
-def _cause(error: DatabaseError) -> str:
+def cause_of(error: DatabaseError) -> str:
     return redact_text(" ".join(str(error).partition("\n")[0].split()))

@@ -77,10 +77,16 @@ class Embedded:
 @contextmanager
 def claim(data_dir: Path, port: int, host: str = _LOOPBACK) -> Iterator[Embedded]:
     """Fails at once, before any download, if the port or the directory is taken. SIGTERM ends it as Ctrl-C does."""
-    from filelock import FileLock, Timeout
-
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, _interrupt_once)
+    with locked(data_dir) as resolved, listen(host, port) as listener:
+        yield Embedded(resolved, listener)
+
+
+@contextmanager
+def locked(data_dir: Path) -> Iterator[Path]:
+    from filelock import FileLock, Timeout
+
     data_dir = data_dir.expanduser().resolve()
     try:
         data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -89,8 +95,8 @@ def claim(data_dir: Path, port: int, host: str = _LOOPBACK) -> Iterator[Embedded
         raise ModelwardError(f"Another Modelward is using {data_dir}. Stop it, or choose another --data-dir.") from None
     except OSError as error:
         raise ModelwardError(f"Cannot use {data_dir}: {error.strerror}. Choose another --data-dir.") from None
-    with lock, listen(host, port) as listener:
-        yield Embedded(data_dir, listener)
+    with lock:
+        yield data_dir
 
 
 def wait_for_signal() -> None:

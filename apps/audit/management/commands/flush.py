@@ -3,16 +3,12 @@
 from typing import Any
 
 from django.core.management.commands import flush
-from django.db import connections, transaction
+from django.db import connections
 
 from apps.audit import triggers
 
 
 class Command(flush.Command):
     def handle(self, **options: Any) -> None:
-        connection = connections[options["database"]]
-        # One transaction, so that no other connection ever finds the trail unprotected.
-        with transaction.atomic(using=connection.alias):
-            triggers.remove(connection)
+        with triggers.suspended(connections[options["database"]]):
             super().handle(**options)
-            triggers.install(connection)
