@@ -34,7 +34,8 @@ def _post(notice: Notice, channel_id: int) -> None:
         raise Undelivered("The channel was deleted.", permanent=True)
     if not channel.enabled and notice.event != TEST_EVENT:
         raise Undelivered("The channel was switched off.", permanent=True)
-    credentials = unseal(channel.credentials)
+    if not (credentials := unseal(channel.credentials)):
+        raise Undelivered("The URL was lost with an encryption key. Make the channel again.", permanent=True)
     if channel.kind == Kind.SLACK:
         body, headers = slack_body(notice), {}
     else:
