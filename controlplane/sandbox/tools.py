@@ -49,15 +49,18 @@ HELM = Tool("helm", "Helm", 15, ("kubernetes-helm ==4.2.0",))
 COMPOSE = Tool("compose", "Docker Compose", 10, ("docker-compose ==5.5.1",))
 REDIS = Tool("redis", "Redis", 20, ("redis-server ==8.8.0",))
 POSTGRESQL = Tool("postgresql", "PostgreSQL", 40, ("postgresql ==18.6",))
+PYTHONS = {
+    minor: Tool(f"python{minor}", f"Python {minor}", 45, (f"python =={minor}.{patch}",))
+    for minor, patch in (("3.11", 17), ("3.13", 16))
+}
 MLSERVER = _server("mlserver", "MLServer", 190, (), "iris")
 LLAMA_CPP = _server("llama.cpp", "llama.cpp", 210, ("llama.cpp ==9222 cpu*",), "tiny_llama")
 TORCHSERVE = _server(
     "torchserve", "TorchServe", 400, ("pytorch ==2.13.0 cpu_generic*", "openjdk ==17.0.18"), "torch_iris"
 )
 
-TOOLS = {
-    tool.name: tool for tool in (KUBERNETES, KUBECTL, HELM, COMPOSE, REDIS, POSTGRESQL, MLSERVER, LLAMA_CPP, TORCHSERVE)
-}
+_FOR_TESTS = (KUBECTL, HELM, COMPOSE, REDIS, POSTGRESQL, *PYTHONS.values())
+TOOLS = {tool.name: tool for tool in (KUBERNETES, MLSERVER, LLAMA_CPP, TORCHSERVE, *_FOR_TESTS)}
 EXTRAS = (LLAMA_CPP.name, TORCHSERVE.name)
 
 
