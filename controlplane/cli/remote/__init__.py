@@ -1,0 +1,1 @@
+"""What the client commands share. They reach a server over REST, and load no Django."""
