@@ -25,6 +25,7 @@ class ServiceRowSerializer(serializers.Serializer[Service]):
     team = serializers.CharField(source="namespace.team")
     environment = serializers.CharField(source="namespace.environment")
     runtime = serializers.CharField()
+    set = OrNull(source="set_name", help_text="The named set that it was last applied with.")
     revision = serializers.IntegerField(source="applied_revision.number", allow_null=True)
     sync = serializers.CharField(source="status.sync", help_text=one_of(Sync))
     sync_reason = OrNull(source="status.sync_reason")
