@@ -8,6 +8,7 @@ from rest_framework import serializers
 
 from apps.changes.models import Action, Item, Outcome, State
 from apps.changes.passes import verdict_of
+from apps.changes.repeats import repeated_change_id
 from apps.changes.review import Review
 from apps.changes.rollout import STATES
 from apps.changes.verifications import VerificationReview
@@ -169,3 +170,7 @@ class ChangeSerializer(serializers.Serializer[Review]):
     items = ItemSerializer(many=True)
     presets = PresetEditSerializer(source="preset_edits", many=True)
     comments = CommentSerializer(many=True)
+    repeats = serializers.SerializerMethodField(help_text="With nothing to do: the id of the change that did it.")
+
+    def get_repeats(self, review: Review) -> int | None:
+        return None if review.change.pk or review.preset_edits else repeated_change_id(review.items)

@@ -145,6 +145,8 @@ def review_of(user: User, subject: Change | Plan) -> Review:
     )
     edits = visible_preset_edits(user).filter(change=subject).select_related("version__preset__team")
     review = _assemble(user, subject, list(gates), list(items), list(edits))
+    # Read after the items, so that a change which they show as settled never comes with an earlier outcome.
+    subject.refresh_from_db(fields=["state", "outcome"])
     review.comments = list(subject.comments.select_related("user"))
     return review
 

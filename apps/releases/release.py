@@ -1,5 +1,6 @@
 """The one place where an approved item becomes a service's target. Call it under the workflow lock."""
 
+from collections import defaultdict
 from datetime import datetime
 
 from django.db.models import Max, Sum
@@ -26,13 +27,13 @@ def advance(change: Change) -> None:
     stop_at_failure(change)
     now = timezone.now()
     open_gates = [gate for gate in _gates_with(change, UNRELEASED) if _open_or_close(gate, now)]
-    ready = []
+    by_reason: dict[str, list[int]] = defaultdict(list)
     for item, reason in reasons_to_wait(change, open_gates, now):
-        if not reason:
-            ready.append(item.pk)
-        elif (item.state, item.waiting_for) != (State.APPROVED, reason):
-            Item.objects.filter(pk=item.pk).update(state=State.APPROVED, waiting_for=reason)
-    _release_items(change, {gate.pk: gate for gate in open_gates}, ready)
+        if not reason or (item.state, item.waiting_for) != (State.APPROVED, reason):
+            by_reason[reason].append(item.pk)
+    for reason, ids in by_reason.items():
+        Item.objects.filter(pk__in=ids).update(state=State.APPROVED, waiting_for=reason)
+    _release_items(change, {gate.pk: gate for gate in open_gates}, by_reason[""])
     _publish_presets(change)
     refresh([change.pk])
 
