@@ -8,6 +8,8 @@ from django.utils import timezone
 from apps.accounts.access import has_role
 from apps.accounts.models import Role, Team, User
 from apps.changes.models import UNRELEASED, Action, Approval, Gate, Item, State
+from apps.changes.restoring import needs_no_approval
+from apps.clusters.models import Environment
 from controlplane.domain.approval import Tally, Vote, is_expired, needs_second_team, tally
 
 
@@ -29,6 +31,7 @@ def gates_for(items: Sequence[Item]) -> list[Gate]:
     gates = []
     for group in groups.values():
         gate = Gate(team=group[0].namespace.team, environment=group[0].namespace.environment, approvals_required=0)
+        gate.quorum_waived = all(_needs_no_approval(item) for item in group)
         tighten(gate, sum(item.gpus_before for item in group), sum(item.gpus_after for item in group))
         for item in group:
             item.gate = gate
@@ -40,6 +43,9 @@ def gates_for(items: Sequence[Item]) -> list[Gate]:
 def tighten(gate: Gate, gpus_before: int, gpus_after: int) -> None:
     """Stricter rules reach waiting changes. Looser ones do not, or editing an environment would release them."""
     environment = gate.environment
+    gate.quorum_waived = gate.quorum_waived and environment.rollback_without_approval
+    if gate.quorum_waived:
+        return
     gate.approvals_required = max(gate.approvals_required, environment.approvals_required)
     if environment.second_team and needs_second_team(environment.second_team_above_gpus, gpus_before, gpus_after):
         gate.second_team = environment.second_team
@@ -68,8 +74,16 @@ def is_approver_at(user: User, gate: Gate) -> bool:
 
 
 def may_declare_emergency(user: User, gate: Gate) -> bool:
-    role = gate.environment.emergency_role
-    return bool(role) and not user.is_robot and has_role(user, gate.team, Role(role))
+    return has_emergency_role(user, gate.team, gate.environment)
+
+
+def has_emergency_role(user: User, team: Team, environment: Environment) -> bool:
+    role = environment.emergency_role
+    return bool(role) and not user.is_robot and has_role(user, team, Role(role))
+
+
+def _needs_no_approval(item: Item) -> bool:
+    return bool(item.service and item.restores and needs_no_approval(item.service, item.restores))
 
 
 def _approves_for(user: User, team: Team) -> bool:

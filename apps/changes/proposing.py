@@ -17,6 +17,8 @@ from apps.configs.models import Preset, Rendering
 from controlplane.domain.digests import digest_of
 from controlplane.domain.errors import Conflict, Forbidden, InvalidInput
 
+_AUDITED = ("source_url", "on_behalf_of", "force")
+
 
 def find_repeated(actor: User, request: ChangeRequest) -> Change | None:
     """The change that an earlier request with the same Idempotency-Key made."""
@@ -42,7 +44,10 @@ def find_open_twin(actor: User, plan: Plan) -> Change | None:
     sharing = (Item if plan.work else PresetEdit).objects.filter(digest__in=sorted(wanted)[:100])
     # An applied one can match too, when the same request was sent twice at once.
     for change in changes.filter(pk__in=sharing.values("change"), state__in=[*OPEN, State.APPLIED]):
-        if change.not_before != plan.change.not_before:
+        if (change.not_before, change.request.get("wave_size")) != (plan.change.not_before, plan.request.wave_size):
+            continue
+        # A rollback that needs no approval now must not queue behind one that did.
+        if any(gate.quorum_waived for gate in plan.gates) and change.state == State.PENDING:
             continue
         left = set(change.items.filter(state__in=UNRELEASED).values_list("digest", flat=True))
         left |= set(change.preset_edits.filter(published=False).values_list("digest", flat=True))
@@ -74,7 +79,7 @@ def amend(actor: User, change: Change, plan: Plan) -> None:
     change.preset_edits.filter(published=False).delete()
     change.request, change.not_before = plan.change.request, plan.change.not_before
     change.title = plan.request.title or change.title
-    change.digest = plan.change.digest
+    change.digest, change.wave_size = plan.change.digest, plan.change.wave_size
     change.save()
     released = set(change.items.values_list("namespace", "name"))
     items = [
@@ -116,12 +121,15 @@ def _fill(actor: User, change: Change, plan: Plan, event: str) -> None:
     for item in plan.items:
         item.change = change
     Gate.objects.bulk_create(plan.gates)
-    Rendering.objects.bulk_create([item.rendering for item in plan.items if item.rendering])
+    Rendering.objects.bulk_create([item.rendering for item in plan.items if item.rendering and not item.rendering.pk])
     Item.objects.bulk_create(plan.items)
     for gate in plan.gates:
         lines = [f"{item.action} {item}" for item in plan.items if item.gate is gate]
-        source = {key: value for key in ("source_url", "on_behalf_of") if (value := getattr(plan.request, key))}
+        source = {key: value for key in _AUDITED if (value := getattr(plan.request, key))}
         record(actor, event, change, team=gate.team, digest=change.digest, items=lines, **source)
+        if gate.quorum_waived:
+            detail = {"environment": str(gate.environment), "revision": plan.request.revision}
+            record(actor, "gate.quorum_waived", change, team=gate.team, **detail)
         if gate.approvals_required or gate.second_team:
             ask_for_review(gate, f"{actor} asks for a review in {gate.environment}: {change.title}", lines)
 

@@ -9,6 +9,8 @@ from controlplane.domain.plain_text import shortened
 from controlplane.domain.redaction import redact_text
 
 TITLE_LENGTH = 200
+MAX_REVISION = 2**31 - 1
+MAX_WAVE_SIZE = 10_000
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,9 @@ class ChangeRequest:
     prune: bool = False
     max_deletions: int | None = None
 
+    # The tool whose objects may be imported although it still claims them.
+    take_from: str = ""
+
     delete: int | None = None
     keep_objects: bool = False
 
@@ -47,6 +52,7 @@ class ChangeRequest:
     source_url: str = ""
     on_behalf_of: str = ""
     not_before: datetime | None = None
+    wave_size: int | None = None
     idempotency_key: str = ""
 
     def __post_init__(self) -> None:

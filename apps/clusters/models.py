@@ -65,6 +65,9 @@ class Environment(models.Model):
     requires_pass = models.BooleanField(
         default=False, help_text="New content waits until it has passed verification in the environment before."
     )
+    verification = models.JSONField(
+        null=True, blank=True, help_text="What every release here must show, as a document's section."
+    )
 
     class Meta:
         ordering = ["name"]

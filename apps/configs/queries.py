@@ -2,7 +2,7 @@
 
 from django.db.models import Q, QuerySet
 
-from apps.accounts.access import has_role, teams_of
+from apps.accounts.access import has_role, require_role, teams_of
 from apps.accounts.models import Role, User
 from apps.configs.models import Preset, Revision, Service
 from controlplane.domain.errors import Forbidden, NotFound
@@ -23,8 +23,16 @@ def get_service(user: User, service_id: int) -> Service:
     return service
 
 
-def get_revision(service: Service, number: int) -> Revision:
-    revision = service.revisions.select_related("rendering", "author").filter(number=number).first()
+def get_editable_service(user: User, service_id: int) -> Service:
+    service = get_service(user, service_id)
+    require_role(user, service.namespace.team, Role.EDITOR)
+    return service
+
+
+def get_revision(service: Service, number: int | None) -> Revision:
+    """With no number, the target."""
+    wanted = Q(pk=service.target_revision_id) if number is None else Q(number=number)
+    revision = service.revisions.select_related("rendering", "author").filter(wanted).first()
     if revision is None:
         raise NotFound
     return revision

@@ -1,12 +1,15 @@
 """The ways to alter a service. Each stores a decision and releases what that allows, in one transaction."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from typing import Any
 
 from apps.accounts.access import require_role
 from apps.accounts.models import Role, User
 from apps.changes import decisions, proposing
 from apps.changes.models import Change, Comment
 from apps.changes.planning import Plan, make_plan
+from apps.changes.planning.sets import enrol_unchanged
 from apps.changes.queries import get_change
 from apps.changes.requests import ChangeRequest
 from apps.configs.locking import workflow_lock
@@ -15,6 +18,7 @@ from apps.configs.renderings import renderer_like
 from apps.drift.queries import drift_to_adopt
 from apps.releases.release import advance
 from controlplane.domain.adoption import adopted_document, stopped_document
+from controlplane.domain.drift import Drift
 from controlplane.domain.errors import Conflict, Forbidden
 from controlplane.domain.rendering import Place
 
@@ -34,19 +38,27 @@ class Proposal:
         return subject
 
 
-def propose(*, actor: User, request: ChangeRequest, redoing: Change | None = None) -> Proposal:
-    """Whoever wrote the change that is being redone has written this one too."""
+def propose(
+    *, actor: User, request: ChangeRequest, redoing: Change | None = None, then: Callable[[Change], None] | None = None
+) -> Proposal:
+    """Whoever wrote the change that is being redone has written this one too.
+
+    `then` decides something about the change before any of it is released. If it refuses, nothing is stored.
+    """
     if repeated := proposing.find_repeated(actor, request):
         return Proposal(repeated)
     plan = make_plan(actor, request, redoing)
     with workflow_lock():
         change = proposing.find_repeated(actor, request) or proposing.find_open_twin(actor, plan)
+        enrol_unchanged(actor, plan.items)
         is_new = change is None and not plan.is_empty
         if is_new:
             change = proposing.store(actor, plan)
         if change:
             proposing.credit(actor, change, plan, list(redoing.authors.all()) if redoing else [])
             proposing.remember_key(actor, request, change)
+            if then:
+                then(change)
             advance(change)
             change.refresh_from_db()
     return Proposal(change, plan, is_new)
@@ -57,7 +69,9 @@ def amend(*, actor: User, change_id: int, edits: dict[str, object]) -> Change:
     change = get_change(actor, change_id)
     proposing.require_amendable(actor, change)
     request = replace(request_again(change), **edits)  # type: ignore[arg-type]
-    plan = make_plan(actor, replace(request, delete=None) if request.manifest else request, change)
+    if request.manifest:
+        request = replace(request, delete=None, rollback=None, promote=None, revision=None)
+    plan = make_plan(actor, request, change)
     if plan.is_empty:
         raise Conflict("With this edit the change would do nothing. Withdraw it instead.", code="nothing_to_do")
     with workflow_lock():
@@ -121,13 +135,40 @@ def delete_service(*, actor: User, service: Service, keep_objects: bool = False)
 def stop_service(*, actor: User, service: Service) -> Proposal:
     target = _editable_target(actor, service)
     document = stopped_document(target.document, service.namespace.place, has_one_role=len(target.workloads) == 1)
-    return propose(actor=actor, request=edit_of(service, document, title=f"Stop {service.name}"))
+    # Stopping again what a rollback has started is as deliberate as forcing.
+    return propose(actor=actor, request=replace(edit_of(service, document, title=f"Stop {service.name}"), force=True))
 
 
-def adopt_drift(*, actor: User, service: Service) -> Proposal:
-    target = _editable_target(actor, service)
-    document = adopted_document(target.document, drift_to_adopt(service), Place(**target.place), renderer_like(target))
-    return propose(actor=actor, request=edit_of(service, document, title=f"Adopt the live state of {service.name}"))
+def adopt_drift(*, actor: User, service: Service, drift: list[Drift] | None = None) -> Proposal:
+    """`drift` stands in for what the last check found."""
+    target, drift = _editable_target(actor, service), drift or drift_to_adopt(service)
+    document = adopted_document(target.document, drift, Place(**target.place), renderer_like(target))
+    request = edit_of(service, document, title=f"Adopt the live state of {service.name}")
+    # What it brings back, if anything, is running already.
+    return propose(actor=actor, request=replace(request, is_hotfix=True, force=True))
+
+
+def roll_back(*, actor: User, service: Service, revision: int, reason: str = "", emergency: bool = False) -> Proposal:
+    def explain(change: Change) -> None:
+        if emergency:
+            decisions.declare_emergency(actor, change, change.digest, reason)
+        elif reason.strip():
+            decisions.add_comment(actor, change, reason)
+
+    return propose(actor=actor, request=rollback_of(service, revision), then=explain)
+
+
+def rollback_of(service: Service, revision: int) -> ChangeRequest:
+    return ChangeRequest(rollback=service.pk, revision=revision)
+
+
+def promotion_of(service: Service, revision: int | None = None, **options: Any) -> ChangeRequest:
+    """It names the revision, so that planning it again promotes the same one."""
+    if revision is None:
+        if service.applied_revision is None:
+            raise Conflict(f"Nothing runs in {service} yet. Wait for its change to land, or name a revision.")
+        revision = service.applied_revision.number
+    return ChangeRequest(promote=service.pk, revision=revision, **options)
 
 
 def edit_of(service: Service, document: str, *, title: str = "") -> ChangeRequest:
@@ -148,4 +189,6 @@ def _editable_target(actor: User, service: Service) -> Rendering:
 
 
 def request_again(change: Change) -> ChangeRequest:
-    return replace(ChangeRequest.from_json(change.request), base_revision=None, idempotency_key="", on_behalf_of="")
+    """Force is not carried over: whoever gave it could not know of the rollbacks that have happened since."""
+    request = ChangeRequest.from_json(change.request)
+    return replace(request, base_revision=None, idempotency_key="", on_behalf_of="", force=False)

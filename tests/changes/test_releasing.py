@@ -11,13 +11,13 @@ from django.utils import timezone
 from apps.changes.models import Approval, Change
 from apps.clusters.models import Cluster, Freeze, Namespace
 from apps.configs.models import Service, ServiceStatus
-from apps.drift.models import DriftEpisode
 from apps.releases.release import advance
 from apps.releases.tasks import sweep
 from tests.support.documents import answer, approve, gpus, preset, propose, reread, service
 
 pytestmark = pytest.mark.usefixtures("places")
 HOUR = timedelta(hours=1)
+PRODUCTION = {"clusters": ["production"]}
 
 
 @pytest.fixture
@@ -132,14 +132,19 @@ def test_a_namespace_that_moved_to_a_stricter_environment_supersedes_what_waited
 def adopt(client, route):
     difference = {"kind": "Deployment", "name": "resnet", "path": "spec.replicas", "desired": 1, "live": 2}
     target = Service.objects.get()
-    Service.objects.update(applied_generation=1, applied_revision=target.target_revision)
-    DriftEpisode.objects.create(service=target, generation=1, differences=[difference], started_at=timezone.now())
+    Service.objects.update(applied_generation=target.generation, applied_revision=target.target_revision)
+    target.drift_episodes.create(generation=target.generation, differences=[difference], started_at=timezone.now())
     ServiceStatus.objects.update(sync="drifted")
     return client.post(f"{route}drift/adopt/")
 
 
 def posting(manifest):
-    return lambda client, route: client.post("changes/", {"manifest": manifest, "clusters": ["production"]})
+    return lambda client, route: client.post("changes/", {"manifest": manifest, **PRODUCTION})
+
+
+def promote(client, route):
+    (item,) = propose(client, service(preset="shared", modelId="next"), ["staging"])["items"]
+    return client.post(f"services/{item['service']}/promote/", {"clusters": ["production"], "revision": 1})
 
 
 WAYS = {
@@ -150,18 +155,23 @@ WAYS = {
     "let go": lambda client, route: client.delete(f"{route}?keep_objects=true"),
     "stop": lambda client, route: client.post(f"{route}stop/"),
     "adopt": adopt,
+    "rollback": lambda client, route: client.post(f"{route}rollback/", {"revision": 1}),
+    "promotion": promote,
+    "forced": lambda client, route: client.post("changes/?force=true", {"manifest": service(), **PRODUCTION}),
 }
 
 
 @pytest.mark.parametrize("way", WAYS)
 def test_every_way_to_alter_a_service_waits_at_the_gate(editor, approver, way):
+    approve(approver, propose(editor, service(modelId="first")))
     approve(approver, propose(editor, preset(monitoring={"enabled": True}) + service(preset="shared")))
+    running = Service.objects.filter(namespace__cluster__name="production")
 
-    change = WAYS[way](editor, f"services/{Service.objects.get().pk}/").json()
+    change = WAYS[way](editor, f"services/{running.get().pk}/").json()
 
-    assert (swept(editor, change)["state"], Service.objects.get().generation) == ("pending", 1)
+    assert (swept(editor, change)["state"], running.get().generation) == ("pending", 2)
     approve(approver, change)
-    assert Service.objects.get().generation == 2
+    assert running.get().generation == 3
 
 
 def test_only_the_release_moves_a_target_and_there_is_no_django_admin():
@@ -172,7 +182,8 @@ def test_only_the_release_moves_a_target_and_there_is_no_django_admin():
             saves = isinstance(node, ast.Call) and getattr(node.func, "attr", "") in ("update", "create")
             if assigns or (saves and pointers & {keyword.arg for keyword in node.keywords}):
                 writers.add(str(path))
-    assert writers == {"apps/releases/release.py"}
+    # Retention clears the pointers of a long-deleted service, just before it removes the row.
+    assert writers == {"apps/releases/release.py", "apps/operations/retention.py"}
     assert not django_apps.is_installed("django.contrib.admin")
 
 

@@ -1,8 +1,8 @@
 """Where each document goes, as far as its author may send it there."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 from apps.accounts.access import teams_of
 from apps.accounts.models import Role, User
@@ -16,7 +16,7 @@ from controlplane.domain.errors import Forbidden, InvalidInput, Problem
 
 @dataclass(frozen=True)
 class Destination:
-    """One document in one namespace. A stored one is here only because its preset is being edited."""
+    """One document in one namespace. Nobody has just typed a stored one: its preset is edited, or it is restored."""
 
     document: Document
     namespace: Namespace
@@ -34,7 +34,7 @@ class Destination:
         )
 
     def attribute(self, problem: Problem) -> Problem:
-        """A stored document's lines mean nothing to whoever edits the preset, so its service is named instead."""
+        """A stored document's lines mean nothing to whoever asks, so its service is named instead."""
         if not self.is_stored:
             return problem
         return Problem(f"For {self.namespace}/{self.document.name}: {problem.message}", problem.field)
@@ -50,9 +50,23 @@ class Destinations:
             self._granted[namespace.cluster.name][namespace.name] = namespace
 
     def of(self, document: Document) -> list[Destination]:
-        if not self._granted:
-            raise InvalidInput.at("clusters", "Name at least one cluster.")
-        return [Destination(document, self._namespace(document, cluster)) for cluster in self._granted]
+        def at_fault(message: str) -> Problem:
+            return document.problem(message, "metadata.namespace")
+
+        name = document.namespace or self._request.namespace
+        return [Destination(document, self._namespace(cluster, name, at_fault)) for cluster in self._clusters()]
+
+    def onward_from(self, source: Namespace) -> list[Namespace]:
+        """For a promotion. Unless one is named: the source's namesake, or else its team's only other namespace."""
+        found = []
+        for cluster in self._clusters():
+            granted = self._granted[cluster].values()
+            own = [each.name for each in granted if each.team_id == source.team_id and each != source]
+            usual = own[0] if len(own) == 1 else source.name if source.name in own else ""
+            found.append(
+                self._namespace(cluster, self._request.namespace or usual, partial(Problem, field="namespace"))
+            )
+        return found
 
     def stray_overrides(self, destination: Destination) -> Iterator[Problem]:
         """An override with a misspelt place applies nowhere, and nothing else would show that."""
@@ -70,15 +84,20 @@ class Destinations:
             kind: sorted(set(places.values_list(f"{kind}__name", flat=True))) for kind in ("environment", "cluster")
         }
 
-    def _namespace(self, document: Document, cluster: str) -> Namespace:
+    def _clusters(self) -> list[str]:
+        if not self._granted:
+            raise InvalidInput.at("clusters", "Name at least one cluster.")
+        return list(self._granted)
+
+    def _namespace(self, cluster: str, name: str, at_fault: Callable[[str], Problem]) -> Namespace:
         granted = self._granted[cluster]
         if not granted:
             raise InvalidInput.at("clusters", f"There is no cluster {cluster} in which your teams have a namespace.")
-        name = document.namespace or self._request.namespace or (next(iter(granted)) if len(granted) == 1 else "")
+        name = name or (next(iter(granted)) if len(granted) == 1 else "")
         if name not in granted:
             cause = f"Your teams have no namespace {name} in {cluster}" if name else "Name the namespace"
             message = f"{cause}. In {cluster} you can use: {', '.join(sorted(granted))}."
-            raise InvalidInput.of([document.problem(message, "metadata.namespace")])
+            raise InvalidInput.of([at_fault(message)])
         namespace = granted[name]
         if namespace.team_id not in self._editable:
             raise Forbidden(f"Proposing a change in {namespace} needs the editor role in team {namespace.team}.")

@@ -11,22 +11,42 @@ from apps.configs.renderings import render_for, same_result
 from controlplane.domain.digests import digest_of
 from controlplane.domain.documents import read_documents
 from controlplane.domain.errors import InvalidInput, Problem
+from controlplane.domain.spec.imported import imported_fault
 from controlplane.domain.summary import objects_diff, summarise, text_diff
 from controlplane.domain.targets import restarts
 
 
-def item_for(destination: Destination, service: Service | None, presets: Presets, *, upgrade: bool) -> Item:
+def item_for(
+    destination: Destination, service: Service | None, presets: Presets, *, upgrade: bool, is_hotfix: bool
+) -> Item:
     document, namespace = destination.document, destination.namespace
     base = service.target if service else None
     upgrade = upgrade and not destination.is_stored
-    preset = presets.newest_for(destination, base, upgrade=upgrade)
-    if base and preset and not upgrade and not presets.is_posted(preset):
-        preset = _version_to_keep(destination, base, preset)
+    preset = preset_for(destination, base, presets, upgrade=upgrade)
     rendering, warnings = render_for(
         namespace, document, preset, base.defaults_version if base and not upgrade else None
     )
-    item = _start(Item(namespace=namespace, name=document.name, rendering=rendering), service)
+    if base and (fault := imported_fault(base.effective_spec, rendering.effective_spec)):
+        raise InvalidInput.of([document.problem(fault, "spec.imported.selector")])
+    item = Item(namespace=namespace, name=document.name, rendering=rendering, is_hotfix=is_hotfix)
     item.warnings = [asdict(destination.attribute(each)) for each in dict.fromkeys((*document.warnings, *warnings))]
+    return item_with(item, service)
+
+
+def preset_for(
+    destination: Destination, base: Rendering | None, presets: Presets, *, upgrade: bool
+) -> PresetVersion | None:
+    preset = presets.newest_for(destination, base, upgrade=upgrade)
+    if base and preset and not upgrade and not presets.is_posted(preset):
+        return _version_to_keep(destination, base, preset)
+    return preset
+
+
+def item_with(item: Item, service: Service | None) -> Item:
+    """Completes an item that has its rendering, by setting that against what the service should run now."""
+    base, rendering = service.target if service else None, item.rendering
+    assert rendering is not None
+    _start(item, service)
     if base is None:
         item.action = Action.CREATE
     elif (
@@ -84,7 +104,8 @@ def _finish(item: Item, before: Rendering | None) -> Item:
 
 def digest_of_item(item: Item) -> str:
     result = item.rendering and [item.rendering.effective_spec, item.objects_to_apply, item.preset_overrides]
-    return digest_of([str(item), item.action, item.keep_objects, item.base_generation, item.recreates, result])
+    means = [item.keep_objects, item.recreates, item.takes_over, item.restores and item.restores.number, item.is_hotfix]
+    return digest_of([str(item), item.action, item.base_generation, means, result])
 
 
 def _moves_a_value(base: Rendering, rendering: Rendering) -> bool:

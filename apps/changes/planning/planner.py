@@ -1,23 +1,28 @@
 """The steps of planning, in order."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict
 
-from apps.accounts.access import require_role
-from apps.accounts.models import Role, User
+from apps.accounts.models import User
 from apps.changes.gates import gates_for
 from apps.changes.limits import policy_problems, quota_problems
 from apps.changes.models import Action, Change, Item, PresetEdit, State
+from apps.changes.passes import missing_pass
+from apps.changes.planning.comebacks import guard_replaced
 from apps.changes.planning.destinations import Destination, Destinations, services_with_history
-from apps.changes.planning.dry_run import dry_run
+from apps.changes.planning.dry_run import Work, dry_run
 from apps.changes.planning.items import item_for, item_to_delete
 from apps.changes.planning.plan import Plan
 from apps.changes.planning.presets import Presets
+from apps.changes.planning.promotions import planned_promotions
 from apps.changes.planning.rework import Rework
+from apps.changes.planning.rollbacks import planned_rollback
+from apps.changes.planning.rollout import plan_rollout
+from apps.changes.planning.sets import deletions_for, mark_members
 from apps.changes.progress import state_of
 from apps.changes.requests import TITLE_LENGTH, ChangeRequest
-from apps.configs.queries import get_preset, get_service
+from apps.configs.queries import get_editable_service, get_preset, get_service
 from controlplane.domain.digests import digest_of
 from controlplane.domain.documents import read_documents
 from controlplane.domain.errors import Conflict, InvalidInput, Problem
@@ -29,13 +34,19 @@ from controlplane.domain.summary import describe_rollout
 def make_plan(actor: User, request: ChangeRequest, earlier: Change | None = None) -> Plan:
     """`earlier` is the change that is being amended or planned again."""
     rework = Rework(request, earlier)
-    if request.delete is None:
-        items, edits = _plan_documents(actor, request, rework)
-    else:
-        service = get_service(actor, request.delete)
-        require_role(actor, service.namespace.team, Role.EDITOR)
-        items, edits = [item_to_delete(service, keep_objects=request.keep_objects)], []
+    edits: list[PresetEdit] = []
+    if request.delete is not None:
+        items = [item_to_delete(get_editable_service(actor, request.delete), keep_objects=request.keep_objects)]
         rework.refuse_undoing(items[0])
+    elif request.rollback is not None:
+        planned = [planned_rollback(get_editable_service(actor, request.rollback), request.revision)]
+        rework.refuse_undoing(planned[0][0])
+        items = _checked(request, rework, planned)
+    elif request.promote is not None:
+        planned = planned_promotions(actor, get_service(actor, request.promote), request, rework)
+        items = _checked(request, rework, planned)
+    else:
+        items, edits = _plan_documents(actor, request, rework)
     _check_base(request, items)
     gates = gates_for(items)
     work = [item for item in items if item.action != Action.NONE]
@@ -51,6 +62,7 @@ def make_plan(actor: User, request: ChangeRequest, earlier: Change | None = None
         digest=digest_of([parts, request.not_before and request.not_before.timestamp()]),
         state=state_of(item.state for item in work) if work or not edits else State.APPROVED,
     )
+    plan_rollout(change, work, request.clusters, request.wave_size)
     return Plan(request, change, gates, items, edits)
 
 
@@ -70,29 +82,48 @@ def _plan_documents(actor: User, request: ChangeRequest, rework: Rework) -> tupl
                 if wanted.setdefault(destination.key, destination) is not destination:
                     problems.append(document.problem("Another document names the same service.", "metadata.name"))
     _refuse(problems)
+    deletions = deletions_for(request, list(wanted.values()), rework.earlier)
     for destination in presets.users():
-        wanted.setdefault(destination.key, destination)
+        if destination.key not in deletions:
+            wanted.setdefault(destination.key, destination)
 
     services = services_with_history(wanted.values())
-    planned: list[tuple[Item, Destination]] = []
+    planned: Work = []
     for key, destination in wanted.items():
         with _collecting(problems, destination):
-            item = item_for(destination, services.get(key), presets, upgrade=request.upgrade)
-            if item.action != Action.NONE:
-                problems += [destination.problem(each) for each in policy_problems(item)]
+            is_hotfix = request.is_hotfix and not destination.is_stored
+            item = item_for(destination, services.get(key), presets, upgrade=request.upgrade, is_hotfix=is_hotfix)
             item.warnings += [asdict(each) for each in destinations.stray_overrides(destination)]
             planned.append((item, destination))
-    _refuse(problems)
+    if problems:
+        _refuse([*problems, *_policy_problems(planned)])
+    mark_members(request, planned)
+    return _checked(request, rework, planned, list(deletions.values())), presets.edits
+
+
+def _checked(request: ChangeRequest, rework: Rework, planned: Work, deletions: Sequence[Item] = ()) -> list[Item]:
+    """The checks that all new content passes, wherever it comes from."""
+    if request.rollback is None:
+        guard_replaced(planned, force=request.force, earlier=rework.earlier)
+    _refuse(_policy_problems(planned))
     work = [(item, destination) for item, destination in planned if item.action != Action.NONE]
     for item, destination in work:
         if not destination.is_stored:
             rework.refuse_undoing(item)
-    _refuse(quota_problems([item for item, _ in work]), code="quota_exceeded")
-    _refuse(dry_run(work), code="dry_run_failed")
+    freeing = [item for item in deletions if item.action != Action.NONE]
+    _refuse(quota_problems([*(item for item, _ in work), *freeing]), code="quota_exceeded")
+    _refuse(dry_run(work, request.take_from), code="dry_run_failed")
     for item, _ in work:
         if item.action == Action.UPDATE:
             item.summary += describe_rollout(item.objects_to_apply, restarts=item.restarts)
-    return [item for item, _ in planned], presets.edits
+        if lack := missing_pass(item):
+            item.warnings.append(asdict(Problem(f"{lack} It will wait for that.")))
+    return [*(item for item, _ in planned), *deletions]
+
+
+def _policy_problems(planned: Work) -> list[Problem]:
+    work = ((item, destination) for item, destination in planned if item.action != Action.NONE)
+    return [destination.problem(each) for item, destination in work for each in policy_problems(item)]
 
 
 @contextmanager
@@ -129,6 +160,10 @@ def _title(work: list[Item], edits: list[PresetEdit]) -> str:
         return f"{verb} preset {', '.join(edit.version.preset.name for edit in edits)}"[:TITLE_LENGTH]
     if not work:
         return "Nothing to change"
+    if restored := work[0].restores:
+        return f"Roll {work[0].name} back to revision {restored.number}"
+    if promoted := work[0].promoted_from:
+        return f"Promote revision {promoted.number} of {work[0].name}"
     actions, names = {item.action for item in work}, sorted({item.name for item in work})
     verb = actions.pop().capitalize() if len(actions) == 1 else "Change"
     if len({item.namespace.team_id for item in work}) > 1:

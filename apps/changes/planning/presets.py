@@ -9,7 +9,7 @@ from apps.accounts.models import Role, Team, User
 from apps.changes.models import PresetEdit
 from apps.changes.planning.destinations import Destination
 from apps.configs.models import Preset, PresetVersion, Rendering
-from apps.configs.queries import require_preset_editor, services_using
+from apps.configs.queries import may_edit_preset, require_preset_editor, services_using
 from controlplane.domain.digests import digest_of
 from controlplane.domain.documents import Document, read_documents
 from controlplane.domain.errors import Forbidden, InvalidInput
@@ -29,6 +29,9 @@ class Presets:
         team = self._team_of(document, document.namespace or namespace)
         stored = Preset.objects.filter(team=team, name=document.name).select_related("current").first()
         preset = stored or Preset(team=team, name=document.name)
+        # An exported file holds the presets that it needs, also those that its poster may only use.
+        if preset.current and preset.current.spec == document.spec and not may_edit_preset(self._actor, preset):
+            return
         require_preset_editor(self._actor, preset)
         version = base = preset.current
         if version is None or version.spec != document.spec:
@@ -54,7 +57,8 @@ class Presets:
         document, namespace = destination.document, destination.namespace
         pinned = base.preset_version if base else None
         name = document.preset
-        if name is None and (base is None or upgrade):
+        # A default preset would alter the pods of an imported workload.
+        if name is None and (base is None or upgrade) and "imported" not in document.spec:
             name = namespace.default_preset or None
         elif name is None and base and pinned and base.preset_is_default:
             name = pinned.preset.name

@@ -14,6 +14,7 @@ class Rework:
     def __init__(self, request: ChangeRequest, earlier: Change | None) -> None:
         self._items: dict[tuple[int, str], Item] = {}
         self._is_repeat = False
+        self.earlier = earlier
         if earlier:
             before = ChangeRequest.from_json(earlier.request)
             self._is_repeat = _content(before) == _content(request)

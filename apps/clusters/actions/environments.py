@@ -13,6 +13,7 @@ from apps.clusters.models import Environment, Freeze
 from controlplane.domain.errors import Conflict, InvalidInput
 from controlplane.domain.freezes import Schedule
 from controlplane.domain.names import check_short_name
+from controlplane.domain.verification.demands import read_demand
 
 
 class EnvironmentSettings(TypedDict, total=False):
@@ -24,11 +25,14 @@ class EnvironmentSettings(TypedDict, total=False):
     rollback_without_approval: bool
     follows: Environment | None
     requires_pass: bool
+    # A mapping, or YAML text.
+    verification: object
 
 
 def create_environment(*, actor: User, name: str, **settings: Unpack[EnvironmentSettings]) -> Environment:
     require_admin(actor)
     check_short_name(name)
+    settings["verification"] = read_demand(settings.get("verification"))
     environment = Environment(name=name, **settings)
     _require_sound_rules(environment)
     require_valid(environment)
@@ -47,6 +51,8 @@ def update_environment(
     require_admin(actor)
     if "second_team" in settings and settings["second_team"] is None:
         settings.setdefault("second_team_above_gpus", None)
+    if "verification" in settings:
+        settings["verification"] = read_demand(settings["verification"])
     with writing(environment):
         if changes := save_changes(environment, settings):
             _require_sound_rules(environment)

@@ -8,13 +8,14 @@ from django.shortcuts import redirect, render
 from django.urls import path
 from django.views.decorators.http import require_GET, require_POST
 
-from apps.accounts.access import require_role, teams_of
+from apps.accounts.access import teams_of
 from apps.accounts.models import Role
 from apps.changes.queries import changes_of, waiting_for
+from apps.changes.restoring import last_healthy
 from apps.clusters.queries import visible_clusters
 from apps.configs.filters import ServiceFilter
 from apps.configs.models import Health, Sync
-from apps.configs.queries import get_revision, get_service, visible_services
+from apps.configs.queries import get_editable_service, get_revision, get_service, visible_services
 from apps.dashboard.base import PageRequest, live_part, page_of, refusals_as_messages, refusals_on
 from apps.dashboard.pages.changes.editor import show_proposal
 from apps.dashboard.pages.service_frame import service_context, service_tab
@@ -59,8 +60,7 @@ def status(request: PageRequest, service_id: int) -> HttpResponse:
 @require_GET
 def config(request: PageRequest, service_id: int, number: int | None = None) -> HttpResponse:
     service = get_service(request.user, service_id)
-    revision = service.target_revision if number is None else get_revision(service, number)
-    assert revision is not None
+    revision = get_revision(service, number)
     objects = "---\n".join(map(dump_yaml, revision.rendering.objects_to_apply))
     return service_tab(request, service, "config", revision=revision, objects=objects)
 
@@ -68,8 +68,9 @@ def config(request: PageRequest, service_id: int, number: int | None = None) -> 
 @require_GET
 def history(request: PageRequest, service_id: int) -> HttpResponse:
     service = get_service(request.user, service_id)
-    revisions = page_of(request, service.revisions.select_related("author").prefetch_related("items"))
-    return service_tab(request, service, "history", page=revisions, changes=changes_of(request.user, service)[:10])
+    revisions = page_of(request, service.revisions.select_related("author", "replaced_by").prefetch_related("items"))
+    changes = changes_of(request.user, service)[:10]
+    return service_tab(request, service, "history", page=revisions, changes=changes, last_healthy=last_healthy(service))
 
 
 @require_POST
@@ -83,8 +84,7 @@ def stop(request: PageRequest, service_id: int) -> HttpResponse:
 
 
 def delete(request: PageRequest, service_id: int) -> HttpResponse:
-    service = get_service(request.user, service_id)
-    require_role(request.user, service.namespace.team, Role.EDITOR)
+    service = get_editable_service(request.user, service_id)
     form = DeletionForm(request.POST if request.method == "POST" else None)
     if form.is_valid() and form.cleaned_data["name"] != service.name:
         form.add_error("name", f"That is not {service.name}.")

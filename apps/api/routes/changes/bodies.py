@@ -9,7 +9,9 @@ from rest_framework import serializers
 from rest_framework.parsers import BaseParser
 
 from apps.api.parsers import JsonParser, read_body
+from apps.changes.requests import MAX_REVISION, MAX_WAVE_SIZE
 from controlplane.domain.documents import decode
+from controlplane.domain.importing.tools import TOOLS
 from controlplane.domain.names import SHORT_NAME
 
 
@@ -38,6 +40,17 @@ class AnyTypeParser(ManifestParser):
     media_type = "*/*"
 
 
+class RevisionNumber(serializers.IntegerField):
+    def __init__(self, **options: Any) -> None:
+        super().__init__(min_value=1, max_value=MAX_REVISION, **options)
+
+
+class WaveSize(serializers.IntegerField):
+    def __init__(self) -> None:
+        help_text = "How many services roll at once. Default: a tenth of those that restart, and at least 5."
+        super().__init__(min_value=1, max_value=MAX_WAVE_SIZE, required=False, allow_null=True, help_text=help_text)
+
+
 class AmendmentSerializer(serializers.Serializer[Any]):
     manifest = serializers.CharField(trim_whitespace=False, help_text="One or more documents, as YAML or JSON text.")
     clusters = serializers.ListField(child=serializers.CharField(max_length=63), max_length=500, required=False)
@@ -49,6 +62,10 @@ class AmendmentSerializer(serializers.Serializer[Any]):
         required=False, help_text="Move to the present versions of the preset and the runtime defaults."
     )
     force = serializers.BooleanField(required=False, help_text="Bring back what a rollback or a hotfix replaced.")
+    wave_size = WaveSize()
+    take_from = serializers.ChoiceField(
+        list(TOOLS), required=False, help_text="Import objects although this tool still claims them."
+    )
     not_before = serializers.DateTimeField(required=False, allow_null=True, help_text="Release no earlier than this.")
 
 
@@ -84,8 +101,11 @@ class ProposalSerializer(AmendmentSerializer):
     )
 
 
-class ProposalQuerySerializer(serializers.Serializer[Any]):
+class DryRunSerializer(serializers.Serializer[Any]):
     dry_run = serializers.BooleanField(default=False, help_text="Answer with the plan, and store nothing.")
+
+
+class ProposalQuerySerializer(DryRunSerializer):
     force = serializers.BooleanField(required=False, help_text="As in the body.")
     cluster = serializers.ListField(
         child=serializers.CharField(), required=False, help_text="For a raw body. Repeatable."

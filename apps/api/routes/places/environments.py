@@ -45,6 +45,9 @@ class EnvironmentSerializer(Exact):
     requires_pass = serializers.BooleanField(
         required=False, help_text="New content waits until it has passed verification in the environment before."
     )
+    verification = serializers.DictField(
+        required=False, allow_null=True, help_text="What every release here must show, as a document's section."
+    )
     frozen = serializers.SerializerMethodField()
 
     @extend_schema_field(FrozenSerializer(allow_null=True))

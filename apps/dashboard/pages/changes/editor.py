@@ -9,16 +9,14 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
-from apps.accounts.access import require_role
-from apps.accounts.models import Role
 from apps.changes.models import Change
 from apps.changes.planning import make_plan
 from apps.changes.proposing import may_rework, require_amendable
 from apps.changes.queries import get_change
-from apps.changes.requests import ChangeRequest
+from apps.changes.requests import MAX_WAVE_SIZE, ChangeRequest
 from apps.changes.review import review_of
 from apps.clusters.queries import visible_namespaces
-from apps.configs.queries import get_preset, get_service, require_preset_editor
+from apps.configs.queries import get_editable_service, get_preset, require_preset_editor
 from apps.dashboard.base import PageRequest
 from apps.dashboard.pages.changes.plans import plan_context
 from apps.releases import actions
@@ -45,6 +43,9 @@ spec:
     tolerations:
       - {key: nvidia.com/gpu, operator: Exists, effect: NoSchedule}
 """
+FORCE_LABEL = "Force: bring back what a rollback or a hotfix replaced"
+# Another page posts this to open the editor with a text of its own.
+_DRAFT = "draft"
 _PLACE_FIELDS = ("clusters", "namespace")
 
 
@@ -59,7 +60,15 @@ class EditorForm(forms.Form):
         widget=forms.DateTimeInput({"type": "datetime-local"}, format="%Y-%m-%dT%H:%M"),
         help_text="Optional. Once approved, the change waits for this time.",
     )
+    wave_size = forms.IntegerField(
+        label="Services at once",
+        min_value=1,
+        max_value=MAX_WAVE_SIZE,
+        required=False,
+        help_text="Empty: a tenth of those that restart, and at least 5.",
+    )
     upgrade = forms.BooleanField(label="Move to the latest preset and defaults", required=False)
+    force = forms.BooleanField(label=FORCE_LABEL, required=False)
     base_revision = forms.IntegerField(min_value=0, required=False, widget=forms.HiddenInput)
 
     def clean_manifest(self) -> str:
@@ -68,15 +77,15 @@ class EditorForm(forms.Form):
 
 
 def propose(request: PageRequest) -> HttpResponse:
-    return _editor(request, "Propose a change", ChangeRequest(manifest=_NEW_SERVICE), back="/services/")
+    start = ChangeRequest(manifest=request.POST.get(_DRAFT, _NEW_SERVICE))
+    return _editor(request, "Propose a change", start, back="/services/")
 
 
 def edit_service(request: PageRequest, service_id: int) -> HttpResponse:
-    service = get_service(request.user, service_id)
-    require_role(request.user, service.namespace.team, Role.EDITOR)
+    service = get_editable_service(request.user, service_id)
     start = actions.edit_of(service, service.rendering.document)
     heading = f"Edit {service.name} in {service.namespace}"
-    return _editor(request, heading, start, back=service.get_absolute_url(), fixed=_PLACE_FIELDS)
+    return _editor(request, heading, start, back=service.get_absolute_url(), fixed=(*_PLACE_FIELDS, "wave_size"))
 
 
 def new_preset(request: PageRequest) -> HttpResponse:
@@ -143,7 +152,9 @@ def _form(request: PageRequest, start: ChangeRequest, fixed: Sequence[str]) -> E
     places = list(visible_namespaces(request.user).values_list("cluster__name", "name"))
     clusters, namespaces = (sorted({place[side] for place in places}) for side in (0, 1))
     initial = asdict(start) | ({"clusters": clusters} if len(clusters) == 1 else {})
-    form = EditorForm(request.POST if request.method == "POST" else None, initial=initial)
+    form = EditorForm(
+        request.POST if request.method == "POST" and _DRAFT not in request.POST else None, initial=initial
+    )
     unset = [("", "Not chosen")] if len(namespaces) > 1 or (start.clusters and not start.namespace) else []
     form.fields["clusters"].choices = [(each, each) for each in clusters]  # type: ignore[attr-defined]
     form.fields["namespace"].choices = unset + [(each, each) for each in namespaces]  # type: ignore[attr-defined]

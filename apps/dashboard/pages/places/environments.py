@@ -16,7 +16,9 @@ from apps.clusters import actions, queries
 from apps.clusters.models import Environment, Namespace
 from apps.dashboard.base import PageRequest, page_of
 from apps.dashboard.pages.places.editing import NAME_HELP, TypeTheName, edit, posted
+from controlplane.domain.documents import dump_yaml
 from controlplane.domain.freezes import WEEKDAYS, Schedule, time_zones
+from controlplane.domain.verification.demands import describe_demand
 
 
 def _number(name: str, **options: Any) -> forms.IntegerField:
@@ -52,6 +54,13 @@ class RulesForm(forms.Form):
         label="Require a pass there",
         required=False,
         help_text="New content waits until it has passed verification in the environment before.",
+    )
+    verification = forms.CharField(
+        required=False,
+        strip=False,
+        widget=forms.Textarea({"class": "code", "rows": 4}),
+        help_text="What every release here must show, as in a document: errorRate: {max: 1%}, soak: 10m or "
+        "rollback: true, one to a line.",
     )
 
 
@@ -105,6 +114,7 @@ def environment_page(request: PageRequest, environment: str) -> HttpResponse:
     context = {
         "environment": found,
         "now": now,
+        "verification": describe_demand(found.verification),
         "frozen": queries.frozen_until(found, now),
         "freezes": [(freeze, freeze.schedule.span_from(now)) for freeze in found.freezes.all()],
         "page": page_of(request, queries.visible_namespaces(request.user).filter(environment=found)),
@@ -132,9 +142,11 @@ def create(request: PageRequest) -> HttpResponse:
 
 def change(request: PageRequest, environment: str) -> HttpResponse:
     found = queries.get_environment(request.user, environment)
+    initial = {name: getattr(found, name) for name in RulesForm.base_fields}
+    initial["verification"] = dump_yaml(found.verification) if found.verification else ""
     return edit(
         request,
-        RulesForm(posted(request), initial={name: getattr(found, name) for name in RulesForm.base_fields}),
+        RulesForm(posted(request), initial=initial),
         lambda values: actions.update_environment(actor=request.user, environment=found, **values).get_absolute_url(),
         done="The rules are saved.",
         back=found.get_absolute_url(),
