@@ -53,6 +53,8 @@ def test_the_demo_has_its_people_places_and_running_models(demo):
         ("tiny-llama", "staging", "in_sync", "healthy"),
     ]
     assert demo.call("outsider", "GET", "services/").json()["count"] == 0
+    operated = demo.call("editor", "GET", f"services/{rows[-1]['id']}/").json()
+    assert [each["kind"] for each in operated["objects"]] == ["ModelServiceConfig"]
     assert direct_session().get(f"{demo.url}/healthz", timeout=10).json() == {"status": "ok"}
 
 

@@ -25,13 +25,17 @@ def run(arguments: argparse.Namespace) -> int:
     for name in _OUTSIDE_SETTINGS:
         os.environ.pop(name, None)
     with embedded.claim(arguments.data_dir, arguments.port) as product:
+        from controlplane.cli.demo import operators
         from controlplane.sandbox import Sandbox
 
         # Programs wait for this file, so one from an earlier run must not be there.
         summary = product.data_dir / "demo.json"
         summary.unlink(missing_ok=True)
         extras = ["llama.cpp", *_remembered(product.data_dir / "extras.json", arguments.extras)]
-        with Sandbox(product.data_dir / "sandbox", ["staging", "production"], extras=extras) as sandbox:
+        with (
+            Sandbox(product.data_dir / "sandbox", ["staging", "production"], extras=extras) as sandbox,
+            operators.running(sandbox),
+        ):
             embedded.say("Starting Modelward")
             product.set_up()
             from controlplane.cli.demo import models, people, places

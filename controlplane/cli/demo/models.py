@@ -21,7 +21,7 @@ metadata:
 spec:
   runtime: {runtime}
   modelUri: pvc://demo-models/{path}
-  deployment:
+{target}  deployment:
     replicas: 1
 """
 # By runtime: the service, its model's path, and its clusters.
@@ -30,6 +30,7 @@ _SERVICES = {
     "llama.cpp": ("tiny-llama", "tiny-llama/model.gguf", ["staging"]),
     "torchserve": ("torch-demo", "torchserve", ["staging"]),
 }
+_THROUGH_THE_OPERATOR = "tiny-llama"
 _FIRST_START_SECONDS = 180
 _LATER_START_SECONDS = 20
 
@@ -43,7 +44,9 @@ def deploy(extras: Collection[str], started: datetime) -> None:
         names.append(name)
         if Service.objects.filter(name=name).exists():
             continue
-        request = ChangeRequest(manifest=_DOCUMENT.format(name=name, runtime=runtime, path=path), clusters=clusters)
+        target = "  target: operator\n" if name == _THROUGH_THE_OPERATOR else ""
+        document = _DOCUMENT.format(name=name, runtime=runtime, path=path, target=target)
+        request = ChangeRequest(manifest=document, clusters=clusters)
         change = propose(actor=User.objects.get(username="editor"), request=request).change
         if change and change.state == State.PENDING:
             approve(actor=User.objects.get(username="approver"), change_id=change.pk, digest=change.digest)

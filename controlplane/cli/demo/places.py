@@ -4,7 +4,7 @@ from django.db import transaction
 
 from apps.accounts.models import Team, User
 from apps.clusters.actions import create_environment, grant_namespace, register_cluster, update_cluster
-from apps.clusters.models import Cluster
+from apps.clusters.models import Cluster, Environment
 from apps.metrics.sources import set_source, source_of
 from controlplane.domain.rbac import manifest
 from controlplane.sandbox import Sandbox, SandboxCluster
@@ -38,7 +38,10 @@ def _least_privilege_token(local: SandboxCluster) -> str:
 @transaction.atomic
 def _register(admin: User, local: SandboxCluster, token: str) -> Cluster:
     cluster = register_cluster(actor=admin, name=local.name, server=local.server, ca=local.ca, token=token)
-    environment = create_environment(actor=admin, name=local.name, approvals_required=_APPROVALS[local.name])
+    earlier = Environment.objects.filter(name="staging").first() if local.name == "production" else None
+    environment = create_environment(
+        actor=admin, name=local.name, approvals_required=_APPROVALS[local.name], follows=earlier
+    )
     for namespace, team in _TEAM_OF.items():
         grant_namespace(
             actor=admin, cluster=cluster, name=namespace, team=Team.objects.get(name=team), environment=environment

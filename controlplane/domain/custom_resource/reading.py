@@ -21,12 +21,13 @@ _NOT_IN_A_RESOURCE = {
     "preset": "presets live in Modelward, where the operator cannot read them; copy the settings in",
     "imported": "the operator names its objects itself; use target deployment in Modelward, or remove this",
 }
+_LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
 _OFFLINE = Place()
 
 
 def render_resource(resource: JsonObject, place: Place = _OFFLINE) -> Rendered:
     """`place` is the operator's own. Raises InvalidInput."""
-    metadata, spec = resource["metadata"], dict(resource["spec"])
+    metadata, spec = resource["metadata"], resource["spec"] | _patches_with_their_nulls(resource)
     pinned = spec.pop("pinned", {})
     place = replace(place, namespace=metadata.get("namespace"))
     if "scrape" in pinned:
@@ -36,7 +37,8 @@ def render_resource(resource: JsonObject, place: Place = _OFFLINE) -> Rendered:
     document = {
         "apiVersion": resource["apiVersion"],
         "kind": resource["kind"],
-        "metadata": {"name": metadata["name"]} | {key: handed_down(metadata, key) for key in ("labels", "annotations")},
+        "metadata": {"name": metadata["name"]}
+        | {key: _handed_down(metadata, key) for key in ("labels", "annotations")},
         "spec": _as_plain_objects(spec, "spec"),
     }
     try:
@@ -45,7 +47,7 @@ def render_resource(resource: JsonObject, place: Place = _OFFLINE) -> Rendered:
         raise InvalidInput.of(map(without_line, error.problems)) from None
 
 
-def handed_down(metadata: Mapping[str, Mapping[str, str]], part: str) -> dict[str, str]:
+def _handed_down(metadata: Mapping[str, Mapping[str, str]], part: str) -> dict[str, str]:
     """The resource's `labels` or `annotations` that its children get too."""
     return {key: value for key, value in metadata.get(part, {}).items() if not key.startswith(_BOOKKEEPING)}
 
@@ -53,6 +55,23 @@ def handed_down(metadata: Mapping[str, Mapping[str, str]], part: str) -> dict[st
 def without_line(problem: Problem) -> Problem:
     """The API server keeps no text, so only the field says where."""
     return Problem(problem.message, problem.field)
+
+
+def _patches_with_their_nulls(resource: JsonObject) -> JsonObject:
+    """A client-side `kubectl apply` drops the nulls by which a patch removes, but its annotation still has them."""
+    spec = resource["spec"]
+    try:
+        applied = json.loads(resource["metadata"]["annotations"][_LAST_APPLIED])["spec"]
+        fields = spec.keys() & {"patches", "overrides"}
+        return {field: applied[field] for field in fields if _without_nulls(applied.get(field)) == spec[field]}
+    except (LookupError, ValueError, TypeError, AttributeError, RecursionError):
+        return {}
+
+
+def _without_nulls(value: object) -> object:
+    if isinstance(value, dict):
+        return {key: _without_nulls(child) for key, child in value.items() if child is not None}
+    return [_without_nulls(child) for child in value] if isinstance(value, list) else value
 
 
 def _as_plain_objects(spec: JsonObject, where: str) -> JsonObject:

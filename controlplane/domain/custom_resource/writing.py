@@ -16,7 +16,7 @@ _REMOVABLE = ("args", "env", "tolerations")
 
 
 def resource_for(order: Order, children: Sequence[JsonObject], *, spelt_out: bool) -> JsonObject:
-    """Its roles hold the flags and variables that some layer wrote, or if `spelt_out`, the runtime's own as well."""
+    """With `spelt_out`, the roles also list the flags and variables that `runtimeConfig` gives, to keep their order."""
     service, place = order.service, order.service.place
     shared = {key: value for key, value in service.spec.items() if key not in (*_FOR_MODELWARD, *ROLE_KEYS.values())}
     # A preset serves many services, so it may hold what does not apply here, which a document may not.
@@ -47,12 +47,10 @@ def _role(order: Order, role: ResolvedRole, spelt_out: bool) -> JsonObject:
     runtime, given = order.service.runtime, split_roles_in(order.document.spec)
     borrows = len(given) == 1 and role.role not in given
     parts = by_role(list(order.layers), (role.role,), runtime, role.role if borrows else None)
-    layers = [pick(part.values, role.key) for part in parts if part.written_as not in (None, "runtimeConfig")]
+    left_out = (None,) if spelt_out else (None, "runtimeConfig")
+    layers = [pick(part.values, role.key) for part in parts if part.written_as not in left_out]
     written = merge_all(layers, runtime.style).get(role.key, {})
     values = pick(role.values, *written, "image", "replicas")
-    if spelt_out:
-        return values | pick(role.values, *_REMOVABLE) | {"remove": {field: ["*"] for field in _REMOVABLE}}
-
     flags = {flag.name for flag in runtime.style.parse(written.get("args", ()))}
     variables = {variable["name"] for variable in written.get("env", ())}
     removals = [layer[role.key].get("remove", {}) for layer in layers]

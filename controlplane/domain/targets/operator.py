@@ -6,14 +6,18 @@ from functools import lru_cache
 
 from controlplane.domain.custom_resource.status import SYNCED, WAITING
 from controlplane.domain.custom_resource.writing import resource_for
+from controlplane.domain.differences import differences
 from controlplane.domain.errors import InvalidInput
 from controlplane.domain.health import Assessment, Sight, assess_workloads, workload_hashes
 from controlplane.domain.health.pods import condition
 from controlplane.domain.json_types import JsonObject
+from controlplane.domain.kinds import key_of, title_of
 from controlplane.domain.ownership import generation_of
+from controlplane.domain.paths import format_path
 from controlplane.domain.spec.document import SERVICE_KIND
 from controlplane.domain.targets import deployment
 from controlplane.domain.targets.base import Built, Order, Target
+from controlplane.domain.targets.resolved import pick
 
 # Longer than a standby needs to take over from a leader that has died.
 _PATIENCE = timedelta(minutes=1)
@@ -22,15 +26,13 @@ _START_ONE = "Check that `modelward operator` is running and watches this namesp
 
 def build(order: Order) -> Built:
     """The resource is rendered once more, as the operator will, so that what is reviewed is what runs."""
-    if "imported" in order.service.spec:
-        order.report.refuse(("target",), "an imported workload keeps its own names, and the operator cannot; drop one")
     plain = deployment.TARGET.build(order)
     for spelt_out in (False, True):
         resource = json.loads(json.dumps(resource_for(order, plain.objects, spelt_out=spelt_out), sort_keys=True))
-        cause = "would give other objects"
         try:
-            if _contents(children(resource)) == _contents(plain.objects):
+            if not (gap := _first_gap(plain.objects, children(resource))):
                 return Built([resource], plain.workloads)
+            cause = f"would change {gap}"
         except InvalidInput as error:
             cause = f"would be refused ({error.detail})"
     message = f"merged into one resource, the layers {cause}; set that in one layer only, or use target deployment"
@@ -51,9 +53,15 @@ def _children_as_text(resource: str) -> str:
     return json.dumps(render_resource(json.loads(resource)).objects)
 
 
-def _contents(objects: list[JsonObject]) -> list[JsonObject]:
-    """Without labels and annotations, of which other tools' bookkeeping stays on the resource."""
-    return [each | {"metadata": each["metadata"]["name"]} for each in objects]
+def _first_gap(wanted: list[JsonObject], made: list[JsonObject]) -> str | None:
+    """Labels and annotations may differ, since other tools' bookkeeping stays on the resource."""
+    if list(map(key_of, wanted)) != list(map(key_of, made)):
+        return "which objects there are"
+    for one, other in zip(wanted, made, strict=True):
+        if one != (other := other | pick(one, "metadata")):
+            paths = [format_path(each.path) for each in differences(one, other)]
+            return f"{paths[0] if paths else 'the order of a list'} of {title_of(one)}"
+    return None
 
 
 def assess(sight: Sight) -> Assessment:
