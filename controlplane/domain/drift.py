@@ -56,7 +56,9 @@ def ignored_paths(body: JsonObject, effective_spec: JsonObject, workloads: Seque
     kind, name = key_of(body)
     rules = effective_spec["drift"].get("ignore") or []
     paths = [parse_path(r["path"]) for r in rules if r.get("kind") in (None, kind) and r.get("name") in (None, name)]
-    if any(workload.autoscaled and (workload.kind, workload.name) == (kind, name) for workload in workloads):
+    # An imported workload that declares no count may have an autoscaler that was not imported with it.
+    is_left_open = "imported" in effective_spec and value_at(body, ("spec", "replicas")) is None
+    if any((each.autoscaled or is_left_open) and (each.kind, each.name) == (kind, name) for each in workloads):
         paths.append(("spec", "replicas"))
     return tuple(paths)
 

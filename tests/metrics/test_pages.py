@@ -123,8 +123,7 @@ def test_no_data_offers_its_fix(open_as, lab, cast):
     page = open_as(cast.editor, f"/services/{unmonitored.pk}/")
 
     expect(panel(page, "requests")).to_have_attribute("data-state", "no_data")
-    fix = page.get_by_role("link", name="Turn monitoring on")
-    expect(fix).to_have_attribute("href", f"/services/{unmonitored.pk}/edit/")
+    expect(page.get_by_role("button", name="Turn monitoring on")).to_be_visible()
     in_both_themes(page, "charts-no-data")
     page.goto(f"/services/{unscraped.pk}/")
     page.get_by_role("link", name="Get the scrape config").click()

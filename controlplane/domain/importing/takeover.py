@@ -5,7 +5,7 @@ from copy import deepcopy
 from controlplane.domain.differences import content_of, differences
 from controlplane.domain.digests import digest_of
 from controlplane.domain.drift import Goal
-from controlplane.domain.importing.tools import TOOLS, claim_on
+from controlplane.domain.importing.tools import claim_on
 from controlplane.domain.json_types import JsonObject
 from controlplane.domain.kinds import title_of
 from controlplane.domain.ownership import LAST_APPLIED, MARKS, Owner, passes_metadata_on
@@ -42,7 +42,7 @@ def unanswered_claim(live: JsonObject, take_from: str) -> str | None:
         return None
     return (
         f"{title_of(live)} belongs to {claim}, which would write over it or delete it. Discovery lists the steps that "
-        f"make {TOOLS[claim.tool]} let go. If it has already, set take_from to {claim.tool}."
+        f"make {claim.tool_title} let go. If it has already, set take_from to {claim.tool}."
     )
 
 

@@ -34,7 +34,11 @@ class Claim:
     annotations: tuple[str, ...]
 
     def __str__(self) -> str:
-        return f"{TOOLS[self.tool]} ({self.kind} {self.name})"
+        return f"{self.tool_title} ({self.kind} {self.name})"
+
+    @property
+    def tool_title(self) -> str:
+        return TOOLS[self.tool]
 
 
 def claim_on(live: JsonObject) -> Claim | None:
@@ -82,13 +86,11 @@ def steps_to_let_go(claim: Claim, objects: Sequence[JsonObject]) -> list[Step]:
     may_edit = not passes_metadata_on(objects[0]["kind"])
     steps = {"argocd": _argo_steps, "flux": _flux_steps, "helm": _helm_steps}[claim.tool](claim, objects, may_edit)
     if not may_edit:
-        text = (
-            f"Leave the marks of {TOOLS[claim.tool]}: KServe restarts the pods when a label or an annotation changes."
-        )
+        text = f"Leave the marks of {claim.tool_title}: KServe restarts the pods when a label or an annotation changes."
         return [*steps, Step(f"{text} Import with take_from set to {claim.tool}.")]
     marks = (("label", claim.labels), ("annotate", claim.annotations))
     commands = [_kubectl(verb, objects, *(f"{key}-" for key in keys)) for verb, keys in marks if keys]
-    return [*steps, Step(f"Remove the marks of {TOOLS[claim.tool]}.", "\n".join(commands))]
+    return [*steps, Step(f"Remove the marks of {claim.tool_title}.", "\n".join(commands))]
 
 
 def _argo_steps(claim: Claim, objects: Sequence[JsonObject], may_edit: bool) -> list[Step]:

@@ -8,6 +8,7 @@ const root = document.getElementById("charts");
 const grid = root.querySelector(".panels");
 const controls = document.getElementById("chart-controls");
 const notice = document.getElementById("chart-notice");
+const remedy = document.getElementById("chart-remedy");
 const part = (element, name) => element.querySelector(`[data-part=${name}]`);
 
 let charts = null;
@@ -53,8 +54,10 @@ function say(text, tone, fix) {
   notice.className = `notice ${tone}`;
   const [words, link] = notice.children;
   if (words.textContent !== (text ?? "")) words.textContent = text ?? "";
-  link.hidden = !fix;
-  if (fix) Object.assign(link, { href: fix.url, textContent: fix.text });
+  link.hidden = !fix || fix.post;
+  remedy.hidden = !fix?.post;
+  if (fix?.post) [remedy.action, remedy.querySelector("button").textContent] = [fix.url, fix.text];
+  else if (fix) Object.assign(link, { href: fix.url, textContent: fix.text });
 }
 
 function draw() {

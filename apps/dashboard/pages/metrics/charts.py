@@ -77,18 +77,19 @@ def chart_data(request: PageRequest, service_id: int) -> HttpResponse:
     return _json({**vars(charts), "fix": fix})
 
 
-def _fix(user: User, service: Service, reason: Reason) -> dict[str, str] | None:
-    """A link to where this user can mend it."""
-    cluster = service.namespace.cluster.name
+def _fix(user: User, service: Service, reason: Reason) -> dict[str, object] | None:
+    """A link to where this user can mend it, or with `post` a button that proposes the remedy."""
+    cluster, may_edit = service.namespace.cluster.name, has_role(user, service.namespace.team, Role.EDITOR)
     match reason:
         case Reason.NO_PROMETHEUS | Reason.PROMETHEUS_FAILED if user.is_superuser:
             return {"text": "Open the Prometheus settings", "url": reverse("prometheus", args=[cluster])}
         case Reason.NO_TARGET:
             return {"text": "Get the scrape config", "url": f"{reverse('metrics-exports')}?cluster={cluster}"}
-        case Reason.MONITORING_OFF | Reason.TARGET_DOWN | Reason.NO_METRICS:
-            if has_role(user, service.namespace.team, Role.EDITOR):
-                text = "Turn monitoring on" if reason == Reason.MONITORING_OFF else "Edit the service"
-                return {"text": text, "url": f"/services/{service.pk}/edit/"}
+        case Reason.MONITORING_OFF if may_edit:
+            url = reverse("service-metrics-enable", args=[service.pk])
+            return {"text": "Turn monitoring on", "url": url, "post": True}
+        case Reason.TARGET_DOWN | Reason.NO_METRICS if may_edit:
+            return {"text": "Edit the service", "url": f"/services/{service.pk}/edit/"}
     return None
 
 
