@@ -6,7 +6,6 @@ pytest_plugins = [
     "tests.support.cast",
     "tests.support.browser",
     "tests.support.live",
-    "tests.support.redis_server",
     "tests.support.workers",
     "tests.support.populated",
 ]

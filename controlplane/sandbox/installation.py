@@ -9,7 +9,7 @@ from pathlib import Path
 
 from controlplane.domain.errors import ModelwardError, Unavailable
 from controlplane.sandbox.process import Process, run_module
-from controlplane.sandbox.tools import Tool
+from controlplane.sandbox.tools import Tool, cache_directory
 
 Progress = Callable[[str], None]
 _REPORT_SECONDS = 10
@@ -72,3 +72,10 @@ class Installation:
     def cancel(self) -> None:
         while self._running:
             self._running.popitem()[1].stop()
+
+
+def program(tool: Tool, name: str) -> Path:
+    """One of a tool's programs, installed first if need be."""
+    installation = Installation(cache_directory(), to_standard_error)
+    installation.begin([tool])
+    return installation.finish(tool) / "bin" / name

@@ -6,14 +6,13 @@ import shutil
 import signal
 import stat
 import tempfile
-from contextlib import ExitStack
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
 from controlplane.domain.errors import ModelwardError, Unavailable
 from controlplane.sandbox.credentials import write_private
 from controlplane.sandbox.installation import Installation, Progress, to_standard_error
-from controlplane.sandbox.process import Process
+from controlplane.sandbox.process import Process, Running
 from controlplane.sandbox.reservations import LOOPBACK, Reservations
 from controlplane.sandbox.tools import POSTGRESQL, cache_directory
 
@@ -32,32 +31,15 @@ _SETTINGS = {
 }
 
 
-class Postgres:
+class Postgres(Running):
     """While it runs, `url` logs in as the superuser. The data stays in `directory` for the next start."""
 
     def __init__(self, directory: Path, *, progress: Progress = to_standard_error) -> None:
+        super().__init__()
         self.directory = directory.resolve()
         self.url = ""
         self._progress = progress
         self._as_root = os.geteuid() == 0
-        self._cleanup = ExitStack()
-
-    def __enter__(self) -> Self:
-        self.start()
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.stop()
-
-    def start(self) -> None:
-        try:
-            self._start()
-        except BaseException:
-            self.stop()
-            raise
-
-    def stop(self) -> None:
-        self._cleanup.close()
 
     def _start(self) -> None:
         programs = self._install() / "bin"

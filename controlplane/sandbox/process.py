@@ -6,9 +6,10 @@ import signal
 import subprocess
 import sys
 import time
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from controlplane.domain.errors import Unavailable
 
@@ -91,6 +92,34 @@ class Process:
             os.killpg(self._child.pid, signal.SIGKILL)
         pipe.close()
         self._child.wait()
+
+
+class Running(ABC):
+    """Something made of processes, for a `with` block. A start that fails leaves nothing running."""
+
+    def __init__(self) -> None:
+        self._cleanup = contextlib.ExitStack()
+
+    def __enter__(self) -> Self:
+        self.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.stop()
+
+    def start(self) -> None:
+        try:
+            self._start()
+        except BaseException:
+            self.stop()
+            raise
+
+    def stop(self) -> None:
+        self._cleanup.close()
+
+    @abstractmethod
+    def _start(self) -> None:
+        """Notes in `_cleanup` how to undo each step."""
 
 
 def run_module(title: str, module: str, *arguments: str | Path, log: Path) -> Process:

@@ -3,17 +3,16 @@
 import fcntl
 import shutil
 from collections.abc import Collection, Sequence
-from contextlib import ExitStack
 from pathlib import Path
-from typing import Self
 
 from controlplane.domain.errors import Conflict, InvalidInput
 from controlplane.sandbox.cluster import MODEL_CLAIM, SandboxCluster
 from controlplane.sandbox.installation import Installation, Progress, to_standard_error
+from controlplane.sandbox.process import Running
 from controlplane.sandbox.tools import EXTRAS, KUBERNETES, MLSERVER, TOOLS, cache_directory
 
 
-class Sandbox:
+class Sandbox(Running):
     """Starting again with the same directory brings back the same clusters, with their data and credentials."""
 
     def __init__(
@@ -27,6 +26,7 @@ class Sandbox:
     ) -> None:
         if unknown := sorted(set(extras) - set(EXTRAS)):
             raise InvalidInput(f"The sandbox cannot install {', '.join(unknown)}. Choose from: {', '.join(EXTRAS)}.")
+        super().__init__()
         self.directory = directory.resolve()
         self.clusters: dict[str, SandboxCluster] = {}
         self._names = clusters
@@ -35,29 +35,14 @@ class Sandbox:
         self._progress = progress
         self._installation = Installation(cache_directory(), progress)
         self._volumes = self.directory / "volumes"
-        self._cleanup = ExitStack()
 
-    def __enter__(self) -> Self:
-        self.start()
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.stop()
-
-    def start(self) -> None:
-        """Returns when pods can run in every namespace. A start that fails leaves nothing running."""
-        try:
-            self._lock_directory()
-            self._cleanup.callback(self._installation.cancel)
-            self._installation.begin([KUBERNETES, *self._servers])
-            self._start_clusters(self._names)
-        except BaseException:
-            self.stop()
-            raise
-
-    def stop(self) -> None:
-        self._cleanup.close()
-        self.clusters.clear()
+    def _start(self) -> None:
+        """Returns when pods can run in every namespace."""
+        self._lock_directory()
+        self._cleanup.callback(self.clusters.clear)
+        self._cleanup.callback(self._installation.cancel)
+        self._installation.begin([KUBERNETES, *self._servers])
+        self._start_clusters(self._names)
 
     def add_cluster(self, name: str) -> SandboxCluster:
         """Starts one more cluster in a running sandbox, unless it has one of that name."""

@@ -8,12 +8,18 @@ from unittest import mock
 import pytest
 from django.db import connection
 
-from tests.support.redis_server import Redis
+from controlplane.sandbox import Redis
 from tests.support.waiting import wait_for
 
 NAMES = ("first", "second")
 # What these fixtures change would not reach another process.
 IN_PROCESS_ONLY = {"monkeypatch", "settings"}
+
+
+@pytest.fixture
+def redis_url(tmp_path):
+    with Redis(tmp_path / "redis") as server:
+        yield server.url
 
 
 @pytest.fixture(scope="session")
