@@ -71,18 +71,24 @@ class _Promotion:
         wanted = self._placed(self._present.spec, self._preset, group)
         if self._placed(self._spec, self._preset, group) == wanted:
             return
-        own = wanted if group == SCALE else self._own(group)
+        # Only what the document says itself is written, so that the preset's values stay the preset's.
+        own = wanted if group == SCALE else self._placed(self._present.spec, {}, group)
         # An override can add and replace, but not take away. Failing that, the source's values make room.
-        for makes_room in (False, True):
+        attempts = [(False, own), (True, own)]
+        if "tolerations" in group:
+            # For a place that drops or reorders some of the preset's.
+            attempts.append((False, {key: {**each, "remove": {"tolerations": ["*"]}} for key, each in wanted.items()}))
+        for makes_room, values in attempts:
             draft = self._draft()
             if makes_room:
                 self._make_room(draft, group)
-            self._write(draft, group, own)
+            self._write(draft, group, values)
             if self._placed(read_documents(draft.text())[0].spec, self._preset, group) == wanted:
                 self._accept(draft)
-                self.kept += [field for field in group if any(field in values for values in wanted.values())] or group
+                self.kept += [field for field in group if any(field in role for role in wanted.values())] or group
                 return
-        message = f"{self._target.cluster} cannot keep its own {group[0]} in this document. Edit the service there."
+        remedy = "Write out both roles in it" if len(split_roles_in(self._spec)) == 1 else "Edit the service there"
+        message = f"{self._target.cluster} cannot keep its own {group[0]} in this document. {remedy}."
         raise InvalidInput.of([Problem(message, "clusters")], code="cannot_promote")
 
     def keep_local_overrides(self, promoted: Document) -> tuple[str, ...]:
@@ -130,17 +136,6 @@ class _Promotion:
             key: {field: role[field] for field in group if role.get(field) not in (None, [], {})} or default
             for key, role in roles.items()
         }
-
-    def _own(self, group: Sequence[str]) -> dict[str, JsonObject]:
-        """What the target's document says itself, so that the preset's values stay the preset's."""
-        own = self._placed(self._present.spec, {}, group)
-        if "tolerations" in group:
-            wanted = self._placed(self._present.spec, self._preset, group)
-            for key, inherited in self._placed({}, self._preset, group).items():
-                lost = [each for each in inherited.get("tolerations", []) if each not in wanted[key].get(group[0], [])]
-                if lost:
-                    own[key] = own[key] | {"remove": {"tolerations": [each.get("key") or "*" for each in lost]}}
-        return own
 
     def _write(self, draft: Draft, group: Sequence[str], values: dict[str, JsonObject]) -> None:
         if not any(values.values()):

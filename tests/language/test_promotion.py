@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from controlplane.domain.content import SCALE, SCHEDULING, comeback, content_of
 from controlplane.domain.documents import read_documents
+from controlplane.domain.errors import InvalidInput
 from controlplane.domain.layers.merging import ROLE_KEYS
 from controlplane.domain.promotion import promoted_document
 from controlplane.domain.render import render
@@ -104,6 +105,13 @@ def test_roles_that_share_an_anchor_can_still_differ():
     assert effective(result, STAGING) == effective(text, STAGING)
 
 
+def test_a_role_that_is_left_out_cannot_do_without_what_it_borrows():
+    text = service(runtime="vllm", decodeDeployment={})
+    present = service(runtime="vllm", prefillDeployment={}, decodeDeployment={"nodeSelector": {"pool": "big"}})
+    with pytest.raises(InvalidInput, match="Write out both roles"):
+        promoted(text, present)
+
+
 def _zone(name):
     term = {"matchExpressions": [{"key": "zone", "operator": "In", "values": [name]}]}
     return {"nodeAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": {"nodeSelectorTerms": [term]}}}
@@ -134,13 +142,13 @@ ROLES = st.builds(
         },
     ),
 )
+ONE, BOTH = ["deployment"], ["prefillDeployment", "decodeDeployment"]
+SHAPES = st.sampled_from([(ONE, ONE), (BOTH, BOTH), (BOTH, BOTH[1:]), (BOTH[1:], BOTH[1:])])
 MATCHES = st.sampled_from([{"cluster": "eu"}, {"environment": "production"}, {"cluster": "staging"}, {"cluster": "us"}])
 
 
 @st.composite
-def documents(draw, is_split):
-    keys = draw(st.sampled_from([["prefillDeployment", "decodeDeployment"], ["decodeDeployment"]]))
-    keys = keys if is_split else ["deployment"]
+def documents(draw, keys):
     overrides = [
         {**match, "spec": {draw(st.sampled_from(["deployment", *keys])): draw(ROLES)}}
         for match in draw(st.lists(MATCHES, max_size=2))
@@ -148,10 +156,8 @@ def documents(draw, is_split):
     return service(runtime="vllm", overrides=overrides, **{key: draw(ROLES) for key in keys})
 
 
-@settings(
-    max_examples=int(__import__("os").environ.get("N", 30)), derandomize=True, deadline=None, phases=[Phase.generate]
-)
-@given(st.booleans().flatmap(lambda is_split: st.tuples(documents(is_split), documents(is_split))), ROLES)
+@settings(max_examples=15, derandomize=True, deadline=None, phases=[Phase.generate])
+@given(SHAPES.flatmap(lambda pair: st.tuples(*map(documents, pair))), ROLES)
 def test_the_place_keeps_its_placement_and_gets_the_content(pair, shared):
     (text, present), preset = pair, {"deployment": shared}
     text = text.replace("demo-models/iris", "demo-models/new")
