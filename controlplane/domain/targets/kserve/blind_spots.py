@@ -18,7 +18,7 @@ _MORE_GPUS = re.compile(r"autoscaling\.knative\.dev/.*scale$|serving\.kserve\.io
 
 def borrowed_templates(resource: JsonObject) -> Iterator[Finding]:
     """Each serving runtime or config that adds to the pods, by name. None is one that KServe will choose."""
-    for path, holder in _holders(resource):
+    for path, holder in _holders(resource) if resource["kind"] == terms.INFERENCE_SERVICE else ():
         for key in (key for key in RUNTIME_FIELDS if key in holder):
             yield (*path, key), value_at(holder, (key, "runtime"))
     references = value_at(resource, ("spec", "baseRefs"))

@@ -13,7 +13,8 @@ from controlplane.domain.targets.kserve.children import PodGroup, pod_groups
 
 _STAMP = ("metadata", "annotations", terms.TEMPLATE_ANNOTATION)
 # A condition is also false while pods start. Only its reason tells that from a fault.
-_FAULT = re.compile(r"Fail|Error|Exceeded|Invalid|Rejected|NotFound|ContainerMissing|ExitCode")
+_FAULT_OF_SPEC = re.compile(r"ReconcileFailed|FailedCreate|Error|Invalid|Rejected|NotFound")
+_FAULT = re.compile(rf"{_FAULT_OF_SPEC.pattern}|Fail|Exceeded|ContainerMissing|ExitCode")
 
 
 def assess(sight: Sight) -> Assessment:
@@ -48,9 +49,9 @@ def _judge(
         return "progressing", "Waiting for KServe's controller to pick it up. If this lasts, check that KServe runs."
     waiting = [group for group, found in roles if sum(map(_is_ready, _current(group, found))) < group.fewest]
     has_old = any(_is_ready(pod) and pod not in _current(group, found) for group, found in roles for pod in found)
-    # With only older pods there, what KServe reports is about them.
+    # With only older pods there, a fault of pods that KServe reports is theirs.
     is_news = not pods or any(_current(group, found) for group, found in roles)
-    if fault := _invalid_spec(live) or (_failed_condition(live) if is_news else None):
+    if fault := _invalid_spec(live) or _failed_condition(live, _FAULT if is_news else _FAULT_OF_SPEC):
         return "degraded", fault
     if waiting:
         return (
@@ -99,8 +100,8 @@ def _invalid_spec(live: JsonObject) -> str | None:
     return f"KServe refuses the predictor ({cause}). Check kserve.servingRuntime, kserve.modelFormat and the patches."
 
 
-def _failed_condition(live: JsonObject) -> str | None:
-    failed = [each for each in _unmet(live) if each["status"] == "False" and _FAULT.search(each.get("reason", ""))]
+def _failed_condition(live: JsonObject, reasons: re.Pattern[str]) -> str | None:
+    failed = [each for each in _unmet(live) if each["status"] == "False" and reasons.search(each.get("reason", ""))]
     return f"KServe reports a fault: {_words(failed[0])} Read the service's events." if failed else None
 
 
