@@ -21,5 +21,5 @@ def run(arguments: argparse.Namespace) -> int:
         print_problems(arguments.file, error.problems)
         return 2
     print_problems(arguments.file, conversion.notes, "note: ")
-    print_objects([each.data for each in conversion.documents], arguments.output)
+    print_objects([each.for_reading for each in conversion.documents], arguments.output)
     return 0

@@ -77,6 +77,3 @@ def _render_all(documents: Sequence[Document], arguments: argparse.Namespace) ->
     if not objects:
         warnings.append(Problem("the file holds only presets, which have no objects of their own"))
     return list(objects.values()), warnings
-
-
-_read = read_file

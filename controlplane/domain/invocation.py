@@ -36,6 +36,15 @@ _HELPER = re.compile(r"router|routing|sidecar|proxy|exporter|operator|controller
 # The variables from which a server takes its port when it has no flag for it, and then its image's own port.
 _PORT_VARIABLES = {"tgi": ("AIP_HTTP_PORT", "PORT"), "llama.cpp": ("LLAMA_ARG_PORT",)}
 _IMAGE_PORTS = {"tgi": 80}
+# The flags and variables that name the model, the most telling first.
+_MODEL_NAMES = {
+    "tensorflow-serving": ("model_name", "MODEL_NAME"),
+    "vllm": ("served-model-name", "model"),
+    "sglang": ("served-model-name", "model-path"),
+    "tgi": ("model-id", "MODEL_ID"),
+    "mlserver": ("MLSERVER_MODEL_NAME",),
+    "llama.cpp": ("alias", "hf-repo"),
+}
 
 
 def repository_of(image: str) -> str:
@@ -90,6 +99,14 @@ class Invocation:
         given = [self.value(setting.name) if setting.where == "args" else self.env.get(setting.name)]
         given += [self.env.get(variable) for variable in _PORT_VARIABLES.get(self.runtime.name, ())]
         return next((int(text) for text in given if text and re.fullmatch(r"[0-9]{1,5}", text)), None)
+
+    def model_id(self) -> str | None:
+        names = _MODEL_NAMES.get(self.runtime.name, ())
+        found = [self.env.get(name) if name.isupper() else self.value(name) for name in names]
+        if self.runtime.name == "vllm":
+            found += self.words[self.words.index("serve") + 1 :][:1] if "serve" in self.words else ()
+        text = next(filter(None, found), "")
+        return text if re.fullmatch(r"\w[\w./:@-]{0,255}", text, re.ASCII) else None
 
     def usual_port(self, name: str) -> int:
         return _IMAGE_PORTS.get(self.runtime.name, self.runtime.ports[name].number)

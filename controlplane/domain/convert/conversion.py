@@ -1,6 +1,6 @@
 """Hands each object of an input to the converter for its kind, and accounts for all the others."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -51,10 +51,10 @@ def convert_file(source: str | bytes) -> Conversion:
     return _convert(Job(Neighbourhood(manifests)), manifests, manifests)
 
 
-def convert_objects(objects: Sequence[JsonObject], only: Key | None = None, name: str | None = None) -> Conversion:
-    """For running objects. With `only`, the others just show what that workload shares. `name` is its service's."""
+def convert_objects(objects: Sequence[JsonObject], only: Collection[Key] = (), name: str | None = None) -> Conversion:
+    """For running objects. With `only`, the others just show what those share. `name` is their service's."""
     manifests = [Manifest(each) for each in objects]
-    chosen = [each for each in manifests if only in (None, each.key)]
+    chosen = [each for each in manifests if not only or each.key in only]
     if not chosen:
         raise InvalidInput.of([Problem("there is no such workload")])
     return _convert(Job(Neighbourhood(manifests), name, is_running=True), chosen, [] if only else manifests)

@@ -27,7 +27,7 @@ _ACTION = re.compile(r"\{\{-?(.{0,200}?)-?\}\}")
 _PORT = re.compile(r'"([^"]+)"\s*\|\s*getPort|getPort\s+"([^"]+)"')
 _SIDECAR = re.compile(r"routing-sidecar|disagg-sidecar")
 _NO_PICKER = "Modelward runs no endpoint picker; run your own, and name it in routing.endpointPicker"
-_LEFT_OUT = {
+_LEFT_OUT: dict[tuple[str, ...], str] = {
     ("endpointPicker",): _NO_PICKER,
     ("modelArtifacts", "size"): "Modelward's cache has no limit of its own",
     **{
@@ -62,7 +62,7 @@ class _ModelService:
         own, base = self._spec, self._base
         roles = [role for role in SPLIT_ROLES if role in own or (base and base.text("data", ROLE_KEYS[role]))]
         is_split = "prefill" in roles
-        gateway = next(iter(own["routing"].get("gatewayRefs", ())), {})
+        gateway: JsonObject = next(iter(own["routing"].get("gatewayRefs", ())), {})
         spec = {
             "runtime": "vllm",
             "modelId": own["routing"]["modelName"],
@@ -129,7 +129,7 @@ class _ModelService:
         base, location = self._base, ("data", ROLE_KEYS[role])
         if base is None or (text := base.text(*location)) is None:
             return {}
-        tree, _, problems = TreeReader().read(Piece(self._fill_in(text, base, location), 1))
+        tree, _, problems = TreeReader(allows_repeats=True).read(Piece(self._fill_in(text, base, location), 1))
         try:
             spec = kubernetes_value(value_at(tree, ("spec",)) or {})
             faults = [f"{field_name(at)}: {message}" for at, message in base_deployment_faults(spec)]

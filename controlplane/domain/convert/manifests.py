@@ -94,7 +94,7 @@ def as_typed(value: Any) -> Any:
 
 
 def read_manifests(source: str) -> list[Manifest]:
-    reader, problems = TreeReader(), []
+    reader, problems = TreeReader(allows_repeats=True), []
     manifests: list[Manifest] = []
     index = 0
     for piece in split(source):

@@ -6,12 +6,18 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 from controlplane.domain.documents import Document, dump_yaml, read_documents
+from controlplane.domain.documents.writing import InOrder
 from controlplane.domain.errors import InvalidInput, Problem
 from controlplane.domain.json_types import JsonObject
 from controlplane.domain.kinds import Key
 from controlplane.domain.redaction import redact_echoes
 from controlplane.domain.spec.document import SERVICE_KIND
 from controlplane.domain.targets.resolved import pick, present
+
+_FIELD_ORDER = (
+    *("runtime", "modelId", "modelUri", "modelSecret", "target", "kserve", "monitoring", "runtimeConfig", "routing"),
+    *("deployment", "prefillDeployment", "decodeDeployment", "imported", "patches"),
+)
 
 
 @dataclass(frozen=True)
@@ -23,6 +29,10 @@ class Converted:
     @property
     def kind(self) -> str:
         return str(self.data["kind"])
+
+    @property
+    def is_preset(self) -> bool:
+        return self.kind != SERVICE_KIND
 
     @property
     def name(self) -> str:
@@ -38,8 +48,14 @@ class Converted:
         return str(self.data["spec"]["runtime"])
 
     @property
+    def for_reading(self) -> JsonObject:
+        """With what people edit first, and the patches last."""
+        spec = self.data["spec"]
+        return self.data | {"spec": InOrder((key, spec[key]) for key in sorted(spec, key=_FIELD_ORDER.index))}
+
+    @property
     def text(self) -> str:
-        return dump_yaml(self.data)
+        return dump_yaml(self.for_reading)
 
 
 @dataclass(frozen=True)

@@ -67,7 +67,7 @@ def _render(data: JsonObject) -> dict[Key, JsonObject]:
 def _patch(data: JsonObject, objects: dict[Key, JsonObject]) -> dict[Key, JsonObject]:
     # Whether a Service selects the pods may depend on a label that only a patch can give them.
     bare = _render(_without_service_selectors(data))
-    patches = {}
+    patches: dict[Key, JsonObject] = {}
     for key, body in objects.items():
         if key[0] == "Service":
             bare[key]["spec"]["selector"] = body["spec"]["selector"]

@@ -1,4 +1,4 @@
-"""Reads from a running server's own settings what it serves, and whether its metrics are on."""
+"""Reads from a running server's own settings whether its metrics are on, and where."""
 
 import posixpath
 import re
@@ -10,26 +10,6 @@ from controlplane.domain.json_types import JsonObject
 from controlplane.domain.render.imported import TORCHSERVE_HOME, torchserve_config_path
 
 FileReader = Callable[[str], str | None]
-
-# Flags and variables, the most telling first.
-_MODEL_NAMES = {
-    "tensorflow-serving": ("model_name", "MODEL_NAME"),
-    "vllm": ("served-model-name", "model"),
-    "sglang": ("served-model-name", "model-path"),
-    "tgi": ("model-id", "MODEL_ID"),
-    "mlserver": ("MLSERVER_MODEL_NAME",),
-    "llama.cpp": ("alias", "hf-repo"),
-}
-
-
-def model_id_of(invocation: Invocation) -> str | None:
-    names = _MODEL_NAMES.get(invocation.runtime.name, ())
-    found = [invocation.env.get(name) if name.isupper() else invocation.value(name) for name in names]
-    if invocation.runtime.name == "vllm":
-        words = invocation.words
-        found += words[words.index("serve") + 1 :][:1] if "serve" in words else []
-    text = next(filter(None, found), "")
-    return text if re.fullmatch(r"\w[\w./:@-]{0,255}", text, re.ASCII) else None
 
 
 def monitoring_of(invocation: Invocation, read: FileReader) -> JsonObject:

@@ -8,30 +8,30 @@ from controlplane.domain.convert.job import Job
 from controlplane.domain.convert.lifting import role_and_patch
 from controlplane.domain.convert.manifests import Manifest
 from controlplane.domain.convert.results import Converted, blaming, document_of, read_back, service_name
+from controlplane.domain.documents.tree import walk
 from controlplane.domain.invocation import recognise_runtime, server_of
 from controlplane.domain.json_types import JsonObject
 from controlplane.domain.layers.stack import runs_a_shell
+from controlplane.domain.paths import value_at
 from controlplane.domain.render import render
 from controlplane.domain.rendering import PresetLayer
 from controlplane.domain.runtimes import RUNTIMES
 from controlplane.domain.spec.document import PRESET_KIND
-from controlplane.domain.targets.resolved import pick, present
+from controlplane.domain.targets.resolved import PROBES, pick, present
 
 _POD_FIELDS = ("containers", "volumes", "tolerations", "nodeSelector", "affinity", "imagePullSecrets", "hostIPC")
 _MARKS = ("labels", "annotations")
 _SERVICE_NAME = re.compile(r"\{\{\s*\.Name\s*\}\}")
-# These say where the model is, or name a file that Modelward writes.
-_OWN_FLAGS = (
-    "model",
-    "model-base-path",
-    "model-path",
-    "model-id",
-    "model-repository",
-    "model-store",
-    "ts-config",
-    "start",
-)
 _FROM_THE_SERVICE = "Modelward sets this from each service's modelId and modelUri"
+_STARTED_HERE = "Modelward starts the server"
+_TEMPLATE = "only KServe fills in this template"
+_OWN_FLAGS = {
+    **dict.fromkeys(("model", "model-path", "model-id", "model-name", "served-model-name"), _FROM_THE_SERVICE),
+    **dict.fromkeys(("model-base-path", "model-repository", "model-store"), _FROM_THE_SERVICE),
+    "ts-config": "Modelward writes that file; convert yours, and put its runtimeConfig in the preset",
+    "start": _STARTED_HERE,
+}
+_OWN_VARIABLES = ("MLSERVER_MODEL_NAME", "MLSERVER_MODEL_URI")
 
 
 def convert_serving_runtime(job: Job, manifest: Manifest) -> Converted:
@@ -40,12 +40,8 @@ def convert_serving_runtime(job: Job, manifest: Manifest) -> Converted:
     own = body["spec"]
     server, runtime = server_of(own)
     if runtime == "custom":
-        runtime = (
-            recognise_runtime(
-                {"image": manifest.text("metadata", "annotations", "serving.kserve.io/server-type") or ""}
-            )
-            or runtime
-        )
+        server_type = manifest.text("metadata", "annotations", "serving.kserve.io/server-type")
+        runtime = recognise_runtime({"image": server_type or ""}) or runtime
     _ServerEdit(job, manifest, server, own["containers"].index(server), runtime).run()
     for field in sorted(own.keys() - {*_POD_FIELDS, *_MARKS}):
         job.leave_out(manifest, "it means something only to KServe", "spec", field)
@@ -82,24 +78,35 @@ class _ServerEdit:
             }
         elif not runs_a_shell(server):
             self._keep_own_flags()
-        for index, variable in enumerate(server.get("env", ())):
-            if "{{" in variable.get("value", ""):
-                self._leave_out("only KServe fills in this template", "env", index)
-        server["env"] = [each for each in server.get("env", ()) if "{{" not in each.get("value", "")]
-        if any("{{" in word for word in (*server.get("command", ()), *server.get("args", ()))):
-            message = "holds a template that only KServe fills in; put a value there"
-            raise self._manifest.refusal(message, ("spec", "containers", self._position))
+        self._keep_own_variables()
+        for probe in PROBES:
+            if "{{" in str(value_at(server, (probe, "httpGet", "path"))):
+                self._leave_out(f"{_TEMPLATE}; the runtime's own probe is used", probe)
+                del server[probe]
+        for location, node in walk(server):
+            if isinstance(node, str) and "{{" in node:
+                at = ("spec", "containers", self._position, *location[:1])
+                raise self._manifest.refusal(f"{_TEMPLATE}; put a value there", at)
+
+    def _keep_own_variables(self) -> None:
+        kept = []
+        for index, variable in enumerate(self._server.get("env", ())):
+            if variable["name"] in _OWN_VARIABLES or "{{" in variable.get("value", ""):
+                self._leave_out(_FROM_THE_SERVICE if variable["name"] in _OWN_VARIABLES else _TEMPLATE, "env", index)
+            else:
+                kept.append(variable)
+        self._server["env"] = kept
 
     def _keep_own_flags(self) -> None:
-        style, kept = self._runtime.style, []
+        style = self._runtime.style
+        kept: list[str] = []
         program = [posixpath.basename(word) for word in self._runtime.command]
         if [posixpath.basename(word) for word in self._server.get("command", ())] == program:
             self._server.pop("command", None)
         for flag in style.parse(self._server.get("args", ())):
             if flag.positional or flag.name in _OWN_FLAGS or "{{" in "".join(flag.words):
-                self._leave_out(
-                    _FROM_THE_SERVICE if "=" in flag.words[0] else "Modelward starts the server", "args", flag.index
-                )
+                why = _OWN_FLAGS.get(flag.name, _STARTED_HERE if flag.positional else _TEMPLATE)
+                self._leave_out(why, "args", flag.index)
             else:
                 kept += flag.words
         self._server["args"] = kept

@@ -14,7 +14,7 @@ from controlplane.domain.convert.lifting import lift
 from controlplane.domain.convert.manifests import Manifest
 from controlplane.domain.convert.results import Converted, service_name
 from controlplane.domain.convert.round_trip import imported_document
-from controlplane.domain.convert.serving import exports_metrics, model_id_of, monitoring_of
+from controlplane.domain.convert.serving import exports_metrics, monitoring_of
 from controlplane.domain.invocation import Invocation, server_of
 from controlplane.domain.json_types import JsonObject
 from controlplane.domain.kinds import KINDS
@@ -58,7 +58,7 @@ def convert_workloads(job: Job, manifests: dict[str, Manifest]) -> Converted:
     name = labels.get(SERVICE_LABEL) or job.name or service_name(shared)
     parts = {role: _Part(job, manifest, name) for role, manifest in manifests.items()}
     last = list(parts.values())[-1]
-    model_id = model_id_of(last.invocation)
+    model_id = last.invocation.model_id()
     spec = {
         "runtime": last.invocation.runtime.name,
         "modelId": model_id if model_id != name else None,
@@ -77,7 +77,7 @@ class _Part:
 
     def __init__(self, job: Job, manifest: Manifest, service: str) -> None:
         self._job, self._manifest = job, manifest
-        self._body = deepcopy(manifest.body) | {"apiVersion": KINDS[manifest.kind].api_version}
+        self._body: JsonObject = deepcopy(manifest.body) | {"apiVersion": KINDS[manifest.kind].api_version}
         self._companions = job.neighbourhood.companions_of(manifest)
         job.notes += placeholder_notes(manifest)
         job.take_credentials_from(manifest, self._body, service)

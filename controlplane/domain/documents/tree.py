@@ -77,8 +77,9 @@ def walk(node: object, location: Location = ()) -> Iterator[tuple[Location, obje
 class TreeReader:
     """Reads the pieces of one file in turn. Faults gather in `problems`; passing a limit raises at once."""
 
-    def __init__(self) -> None:
-        self._total = 0
+    def __init__(self, *, allows_repeats: bool = False) -> None:
+        """`allows_repeats` passes over a key that comes twice with one value, as kubectl does."""
+        self._total, self._allows_repeats = 0, allows_repeats
 
     def read(self, piece: Piece) -> tuple[Any, int, list[Problem]]:
         """The tree (None if it is empty or broken), its first line and its faults."""
@@ -208,10 +209,10 @@ class TreeReader:
                 inherited += [source for source in sources if isinstance(source, Mapping)]
                 if not all(isinstance(source, Mapping) for source in sources):
                     self._fault(event, location, "<< merges mappings only; point it at one")
-            elif name in mapping:
-                self._fault(event, (*location, name), f"duplicate key, first on line {mapping.lines[name]}; keep one")
-            else:
+            elif name not in mapping:
                 mapping[name], mapping.lines[name] = value, self._line(event)
+            elif not self._allows_repeats or mapping[name] != value:
+                self._fault(event, (*location, name), f"duplicate key, first on line {mapping.lines[name]}; keep one")
         for source in inherited:
             for name in [name for name in source if name not in mapping]:
                 mapping[name], mapping.lines[name] = source[name], source.lines[name]

@@ -14,6 +14,10 @@ _NOT_TEXT = re.compile(r"[yYnN]|[-+]?(0[oOxXbB][0-9a-fA-F_]+|(\.[0-9_]+|[0-9][0-
 _TEXT_TAG = "tag:yaml.org,2002:str"
 
 
+class InOrder(dict[str, object]):
+    """A mapping that is written in its own order."""
+
+
 class _Dumper(getattr(yaml, "CSafeDumper", yaml.SafeDumper)):  # type: ignore[misc]
     def ignore_aliases(self, data: object) -> bool:
         return True
@@ -42,3 +46,4 @@ _Dumper.add_multi_representer(str, _text)
 _Dumper.add_representer(dict, _mapping)
 _Dumper.add_multi_representer(dict, _mapping)
 _Dumper.add_multi_representer(list, _Dumper.represent_list)
+_Dumper.add_representer(InOrder, lambda dumper, mapping: dumper.represent_dict(list(mapping.items())))

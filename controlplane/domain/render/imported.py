@@ -62,6 +62,7 @@ class _Completion:
         if switches_on and self.values != before:
             # The pods restart anyway.
             self._declare(port)
+        self._check_model_id()
         if scaling := self.values.get("autoscaling"):
             on_cpu = {} if "targetQueueLength" in scaling else {"targetCPUUtilizationPercentage": 80}
             self.values["autoscaling"] = {"minReplicas": 1} | on_cpu | scaling
@@ -79,14 +80,20 @@ class _Completion:
             merged_config=self.merged_config,
         )
 
+    def _check_model_id(self) -> None:
+        served, said = self.invocation.model_id(), self.draft.spec["modelId"]
+        if served and said not in (served, self.report.document.name) and not self.on_kserve:
+            message = f"only describes an imported server, whose own args or env say {served}; change both"
+            self.report.warn(("modelId",), message)
+
     def _metrics_port(self) -> int:
         ports = self.values.get("ports", [])
         numbers = {each.get("name"): each["containerPort"] for each in ports}
         wanted = self.monitoring.get("port")
         if isinstance(wanted, str) and wanted not in numbers and self.monitoring["enabled"]:
             self.report.refuse(("monitoring", "port"), f"no port is named {wanted}; add it to ports, or give a number")
-        if isinstance(wanted, int) or (wanted and wanted in numbers):
-            return int(numbers.get(wanted, wanted))
+        if wanted and isinstance(number := numbers.get(wanted, wanted), int):
+            return number
         if self.runtime.is_custom:
             return int(numbers.get("metrics") or (ports[0]["containerPort"] if ports else 8080))
         name = "metrics" if "metrics" in self.runtime.ports else "http"
@@ -179,6 +186,8 @@ class _Completion:
                 "add it there, or start the server with command and args"
             )
             self.report.refuse(_ENABLED, message)
+        elif not (self.invocation.words or self.on_kserve):
+            self.report.warn(_ENABLED, "adds the first args, which go to the image's entry point in place of its CMD")
         self.values["args"] = [*self.values.get("args", ()), *args]
 
     def _add(self, field: str, members: list[JsonObject]) -> None:

@@ -65,7 +65,7 @@ def plain_workload(service: ResolvedService, role: ImportedRole) -> JsonObject:
 
 def kserve_resource(service: ResolvedService, roles: list[ImportedRole]) -> JsonObject:
     last = roles[-1]
-    body = own_object(service, last.kind, workload_name(service, last), spec={})
+    body = own_object(service, last.kind, workload_name(service, last), spec={"prefill": {}} if len(roles) > 1 else {})
     for role in roles:
         fill(body, layout_of(role.kind, role.names, role.role), role_fields(service, role))
     settings = service.spec.get("kserve", {})
