@@ -47,7 +47,8 @@ class Family:
         except ClusterError as error:
             # A write that got no answer may have landed all the same.
             self._memory.unpruned_kinds |= set(CHILD_KINDS)
-            if isinstance(error, ClusterUnreachable) or error.http_status == 409:
+            is_race = error.http_status in (404, 409) and not error.kind_is_unknown
+            if is_race or isinstance(error, ClusterUnreachable):
                 raise
             raise self._failure(error) from None
 

@@ -30,6 +30,7 @@ LAYERED = {
         {"deployment": {"args": ["--seed=1", "--enforce-eager"]}},
     ),
     "settings in two layers": (spec_for("tensorflow-serving", runtimeConfig={"a": 1}), {"runtimeConfig": {"b": 2}}),
+    "variables in two layers": (spec_for("mlserver", runtimeConfig={"a": 1}), {"runtimeConfig": {"b": 2}}),
     "removals": (
         spec_for("mlserver", deployment={"remove": {"env": ["A", "MLSERVER_PARALLEL_WORKERS"], "tolerations": ["x"]}}),
         {"deployment": {"env": [{"name": "A", "value": "1"}], "tolerations": [{"key": "x", "operator": "Exists"}]}},

@@ -34,7 +34,7 @@ def reference_to(resource: JsonObject) -> JsonObject:
 
 
 def is_controlled_by(resource: JsonObject, live: JsonObject) -> bool:
-    return _controller(live).get("uid") == resource["metadata"]["uid"]
+    return bool(_controller(live).get("uid") == resource["metadata"]["uid"])
 
 
 def rival_for(resource: JsonObject, live: JsonObject) -> str | None:

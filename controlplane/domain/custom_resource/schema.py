@@ -7,7 +7,7 @@ from controlplane.domain.spec.service import Spec
 
 
 class Pinned(Section):
-    """Inputs of the rendering that the operator would otherwise choose."""
+    """What keeps a rendering the same, whichever operator makes it."""
 
     defaults_version: Positive | None = optional("Default: the one in the status, or the newest for a new resource.")
     scrape: Annotated[str, *choice("annotations", "podmonitor")] | None = optional("Default: the operator's --scrape.")

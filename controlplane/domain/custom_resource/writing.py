@@ -54,6 +54,10 @@ def _role(order: Order, role: ResolvedRole, spelt_out: bool) -> JsonObject:
     flags = {flag.name for flag in runtime.style.parse(written.get("args", ()))}
     variables = {variable["name"] for variable in written.get("env", ())}
     removals = [layer[role.key].get("remove", {}) for layer in layers]
+    if spelt_out and variables:
+        # A variable stays in the place of the one that it replaces, so all are taken out and listed anew.
+        variables = {variable["name"] for variable in values.get("env", ())}
+        removals.append({"env": variables})
     own = {
         "args": [
             word for flag in runtime.style.parse(values.get("args", ())) if flag.name in flags for word in flag.words
