@@ -3,7 +3,10 @@
 import io
 import json
 import re
+import shlex
 import sys
+from pathlib import Path
+from string import Template
 
 import pytest
 import yaml
@@ -11,9 +14,12 @@ import yaml
 from apps.changes.models import Change, Item
 from apps.changes.progress import refresh
 from apps.configs.models import Service
+from controlplane.cli.remote import following
 from tests.support.documents import preset, service
 
 pytestmark = [pytest.mark.on_sqlite, pytest.mark.usefixtures("sign_in")]
+
+MANUAL = Path(__file__).resolve().parents[2] / "docs/cli.md"
 
 
 def typed(monkeypatch, data, *, at_terminal=False):
@@ -134,3 +140,17 @@ def test_a_change_is_approved_as_it_was_read_and_then_rolled_back(run, write, si
     assert replaced.code == 1
     assert "force" in replaced.err
     assert run("apply -f a.yaml -c staging --force").code == 0
+
+
+def test_the_manuals_pipeline_plans_and_releases(run, write, monkeypatch):
+    monkeypatch.setattr(following, "wants_to_wait", lambda arguments: False)
+    pipeline = yaml.safe_load(re.search(r"```yaml\n(.*?)```", MANUAL.read_text(), re.DOTALL)[1])
+    variables = {**pipeline["variables"], "GITLAB_USER_EMAIL": "owner", "CI_PIPELINE_URL": "https://example.com/1"}
+    write("models/a.yaml", service("a"))
+    for line in (*pipeline["plan"]["script"], *pipeline["release"]["script"]):
+        done = run("", *shlex.split(Template(line).substitute(variables))[1:])
+        assert done.code == 0, done.err
+    assert list(Change.objects.filter(authors__username="owner").values_list("state", flat=True)) == [
+        "pending",
+        "applying",
+    ]

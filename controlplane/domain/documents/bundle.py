@@ -49,4 +49,5 @@ class Bundle:
 
     def describe(self, problem: Problem) -> str:
         message = _OTHER_LINE.sub(lambda found: f"{found[1]} at {self.place_of(int(found[2]))}", problem.message)
-        return ": ".join(filter(None, [problem.line and self.place_of(problem.line), problem.field, message]))
+        place = self.place_of(problem.line) if problem.line else None
+        return ": ".join(filter(None, [place, problem.field, message]))
