@@ -53,7 +53,9 @@ class GateSerializer(serializers.Serializer[Any]):
 
 class RolloutSerializer(serializers.Serializer[Any]):
     state = serializers.CharField(help_text=f"One of {', '.join(STATES)}. A person pauses; a failure stops.")
-    wave_size = serializers.IntegerField(allow_null=True, help_text="Null: the change has no waves.")
+    wave_size = serializers.IntegerField(
+        allow_null=True, help_text="Null: no waves. Unless it was asked for, it counts only services that restart."
+    )
     total = serializers.IntegerField(help_text="The services that it changes: the sum of the other counts.")
     waiting = serializers.IntegerField()
     rolling = serializers.IntegerField(help_text="Released, and still without an outcome.")

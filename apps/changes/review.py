@@ -7,7 +7,7 @@ from apps.accounts.access import roles_from
 from apps.accounts.models import Role, Team, User
 from apps.changes import decisions, steering
 from apps.changes.gates import Standing, is_approver_at, may_declare_emergency, standing_of
-from apps.changes.models import UNRELEASED, Approval, Change, Comment, Gate, Item, PresetEdit, State
+from apps.changes.models import UNRELEASED, Action, Approval, Change, Comment, Gate, Item, PresetEdit, State
 from apps.changes.planning import Plan
 from apps.changes.progress import state_of
 from apps.changes.proposing import may_rework
@@ -58,6 +58,11 @@ class Review:
     @cached_property
     def rollout(self) -> Rollout:
         return rollout_of(self.change, [each.gate for each in self.gates], self.items)
+
+    @property
+    def paces_all(self) -> bool:
+        """Otherwise the wave size holds back only the services that restart."""
+        return all(item.is_paced for item in self.items if item.action != Action.NONE)
 
     @property
     def is_settled(self) -> bool:

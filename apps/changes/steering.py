@@ -1,10 +1,18 @@
 """Who may pause, resume and abort the part of a change that is at one gate."""
 
+from django.db.models import QuerySet
+
 from apps.accounts.access import has_role
 from apps.accounts.models import Role, User
 from apps.changes.decisions import is_author
 from apps.changes.gates import is_approver_at
-from apps.changes.models import Gate
+from apps.changes.models import UNRELEASED, Gate
+from apps.changes.queries import visible_gates
+
+
+def halted_gates(user: User) -> QuerySet[Gate]:
+    """Paused or stopped, with something still to start."""
+    return visible_gates(user).filter(paused_at__isnull=False, items__state__in=UNRELEASED)
 
 
 def may_pause(user: User, gate: Gate) -> bool:

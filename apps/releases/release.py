@@ -40,7 +40,7 @@ def advance(change: Change) -> None:
 
 def is_still_waiting(change: Change) -> bool:
     """Whether advancing would change nothing. It needs no lock, so a long freeze costs the sweep little."""
-    if unnoticed_failures().filter(change=change).exists():
+    if change.wave_size and unnoticed_failures().filter(change=change).exists():
         return False
     gates = _gates_with(change, (State.APPROVED,))
     for gate in gates:
@@ -88,10 +88,13 @@ def _open_or_close(gate: Gate, now: datetime) -> bool:
 def _release_items(change: Change, gates: dict[int | None, Gate], ids: list[int]) -> None:
     related = ("namespace__cluster", "namespace__environment", "rendering", "base_revision__rendering")
     items = Item.objects.select_related(*related).in_bulk(ids)
+    places, names = {item.namespace_id for item in items.values()}, [item.name for item in items.values()]
+    namesakes = Service.objects.filter(namespace__in=places, name__in=names)
+    services = {(service.namespace_id, service.name): service for service in namesakes}
     released, refused_at, released_at = [], set(), set()
     for item in map(items.__getitem__, ids):
         gate = gates[item.gate_id]
-        service = Service.objects.filter(namespace=item.namespace, name=item.name).first()
+        service = services.get((item.namespace_id, item.name))
         if (service.generation if service else 0) != item.base_generation:
             supersede(Item.objects.filter(pk=item.pk), "The service has changed since this was planned.")
         elif (item.namespace.team_id, item.namespace.environment_id) != (gate.team_id, gate.environment_id):
@@ -106,6 +109,10 @@ def _release_items(change: Change, gates: dict[int | None, Gate], ids: list[int]
         else:
             released.append(_release(gate, item, service or Service(namespace=item.namespace, name=item.name)))
             released_at.add(gate.pk)
+    for namespace in {service.namespace_id for service in released}:
+        names = [service.name for service in released if service.namespace_id == namespace]
+        rivals = Item.objects.filter(namespace=namespace, name__in=names, state__in=UNRELEASED)
+        supersede(rivals, f"Change {change.pk} reached the service first.")
     request_delivery(released)
     # No delivery will come to tell these teams.
     announce_settled(refused_at - released_at)
@@ -138,8 +145,6 @@ def _release(gate: Gate, item: Item, service: Service) -> Service:
     item.service, item.generation, item.state, item.waiting_for = service, service.generation, State.APPLYING, ""
     item.save()
     replaced.note_release(item)
-    rivals = Item.objects.filter(namespace=item.namespace, name=item.name, state__in=UNRELEASED)
-    supersede(rivals, f"Change {gate.change_id} reached the service first.")
     number = item.revision.number if item.revision and item.action != Action.DELETE else None
     record(WORKER, "service.released", service, team=gate.team, change=gate.change_id, revision=number)
     return service

@@ -11,7 +11,9 @@ from apps.changes.passes import missing_pass
 from apps.clusters.queries import frozen_until
 from controlplane.domain.waves import Member, admitted
 
-_BULKY = ("diff", "document_diff", "summary", "warnings")
+# The sweep reads every waiting item each second, so it reads little of each.
+_FOR_WAVES = ("change", "gate", "namespace", "state", "waiting_for", "stage", "is_paced", "undoes")
+_FOR_PASSES = ("name", "restores", "rendering", "base_revision", "takes_over")
 
 
 def reasons_to_wait(change: Change, open_gates: Sequence[Gate], now: datetime) -> list[tuple[Item, str]]:
@@ -21,9 +23,10 @@ def reasons_to_wait(change: Change, open_gates: Sequence[Gate], now: datetime) -
     # Those that give GPUs back go first, so that moving GPUs between services fits the quota.
     growth = Coalesce("rendering__gpus", 0) - Coalesce("base_revision__rendering__gpus", 0)
     items = change.items.filter(gate__in=open_gates, state__in=UNRELEASED).order_by("stage", growth.asc(), "pk")
+    items = items.only(*_FOR_WAVES, *_FOR_PASSES)
     reasons = {
         item: _reason(change, item, gates[item.gate_id], closed_for[item.gate_id])
-        for item in items.select_related("namespace__cluster", "namespace__environment").defer(*_BULKY)
+        for item in items.prefetch_related("namespace__cluster", "namespace__environment")
     }
     ready = [item for item, reason in reasons.items() if not reason]
     if change.wave_size and ready:

@@ -18,6 +18,7 @@ _WENT_WRONG = (
     | Q(outcome=Outcome.UNHEALTHY)
     | Q(verdict=Verdict.FAILED)
     | Q(verdict=Verdict.INCONCLUSIVE, verification__cut_short=False)
+    | Q(revision__replaced_by__isnull=False)
 )
 
 

@@ -13,13 +13,16 @@ from apps.delivery.results import _note_landing
 from apps.releases.tasks import sweep
 from apps.releases.verification.looks import look
 from tests.support.documents import answer, propose, reread
-from tests.verification.ending import listen
+from tests.support.programs import free_port
+from tests.verification.releases import listen
 
 
 class Bench:
     def __init__(self, cast, places, api):
         self.editor = api(cast.editor)
-        Cluster.objects.update(reachable=True)
+        # Waves leave out a cluster that counts as unreachable. Dry runs find nothing at this port, and are skipped.
+        self.server = f"https://127.0.0.1:{free_port()}"
+        Cluster.objects.update(reachable=True, server=self.server)
         listen(cast.ml)
 
     def propose(self, documents, clusters=("staging",), **fields):

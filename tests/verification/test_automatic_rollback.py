@@ -10,7 +10,9 @@ from apps.clusters.models import Cluster, Environment, Freeze
 from apps.configs.models import Service, ServiceStatus
 from apps.releases.outcomes import stop_watching
 from tests.support.documents import answer, approve, preset, service
-from tests.verification.ending import told
+from tests.verification.releases import told
+
+pytestmark = pytest.mark.on_sqlite
 
 UNDO = {"rollback": True}
 

@@ -58,7 +58,7 @@ def test_a_death_at_every_step_ends_as_an_undisturbed_release_does(site, worker,
     from apps.configs.models import Service, ServiceStatus
     from apps.delivery.models import Delivery
     from tests.support.documents import reread, service
-    from tests.verification.ending import BROKEN, assert_rolled_back_once, audited, iris, prepare, settled, told
+    from tests.verification.releases import BROKEN, assert_rolled_back_once, audited, iris, prepare, settled, told
 
     prepare(site, cast)
     settled(site.client, site.propose(service("before") + iris("bad") + service("after")))

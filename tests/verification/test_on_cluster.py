@@ -7,7 +7,7 @@ from apps.configs.models import Service
 from tests.metrics.lab import latest
 from tests.support.documents import answer, preset, propose, reread, service
 from tests.support.waiting import wait_for
-from tests.verification.ending import BROKEN, assert_rolled_back_once, iris, listen, prepare, settled, told
+from tests.verification.releases import BROKEN, assert_rolled_back_once, iris, listen, prepare, settled, told
 
 pytestmark = pytest.mark.on_postgres
 

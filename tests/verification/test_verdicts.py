@@ -11,7 +11,7 @@ from apps.releases.verification import looks
 from tests.metrics.series import FAST, SLOW
 from tests.support.documents import service
 from tests.support.programs import free_port
-from tests.verification.ending import told
+from tests.verification.releases import told
 
 pytestmark = pytest.mark.on_sqlite
 

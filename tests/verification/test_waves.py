@@ -5,7 +5,9 @@ import pytest
 from apps.clusters.models import Cluster, Environment, Namespace
 from apps.configs.models import Preset, Service
 from tests.support.documents import answer, approve, gpus, preset, propose, reread, service
-from tests.verification.ending import audited, told
+from tests.verification.releases import audited, told
+
+pytestmark = pytest.mark.on_postgres
 
 
 def many(names, **spec):
@@ -24,7 +26,7 @@ def steer(client, change, verb, status=200, **body):
 def three_places(bench, places, cast):
     """Production follows staging, needs no approval, and has the clusters `production` and `us`."""
     Environment.objects.filter(name="production").update(approvals_required=0, follows=places.staging.environment)
-    cluster = Cluster.objects.create(name="us", server="https://us.invalid")
+    cluster = Cluster.objects.create(name="us", server=bench.server)
     Namespace.objects.create(cluster=cluster, name="models", team=cast.ml, environment=places.production.environment)
 
 
@@ -152,3 +154,14 @@ def test_one_teams_failure_stops_the_other_who_learns_no_name_and_steers_only_it
     steer(outsider, change, "resume")
     assert bench.started() == ["staging/x"]
     assert bench.read(change)["rollout"]["state"] == "stopped"
+
+
+def test_a_rollback_by_a_person_stops_the_rest_and_the_list_says_so(bench, client, cast):
+    bench.deploy(shared(1) + many("ab", preset="shared"))
+    change = bench.propose(shared(2), wave_size=1)
+    answer(bench.editor.post(f"services/{change['items'][0]['service']}/rollback/", {"revision": 1}), 201)
+    bench.land()
+    assert (bench.read(change)["rollout"]["state"], bench.started()) == ("stopped", [])
+    client.force_login(cast.viewer)
+    assert client.get("/changes/").text.count("Paused or stopped") == 1
+    assert "a: It was rolled back or replaced by a hotfix." in client.get(f"/changes/{change['id']}/").text

@@ -8,6 +8,7 @@ from django.views.decorators.http import require_GET, require_POST
 from apps.changes.filters import ChangeFilter
 from apps.changes.queries import get_change, unreviewed_emergencies, visible_changes, waiting_for
 from apps.changes.review import review_of
+from apps.changes.steering import halted_gates
 from apps.dashboard.base import PageRequest, live_part, page_of
 from apps.dashboard.pages.changes.editor import show_proposal
 from apps.dashboard.pages.changes.plans import plan_context, rollout_context
@@ -25,6 +26,7 @@ def change_list(request: PageRequest) -> HttpResponse:
         "page": page_of(request, chosen.qs),
         "inbox_count": waiting_for(request.user).count(),
         "flagged": set(unreviewed_emergencies(request.user).values_list("change", flat=True)),
+        "halted": set(halted_gates(request.user).values_list("change", flat=True)),
         "view": request.GET.get("view", ""),
     }
     return render(request, "changes/list.html", context)
