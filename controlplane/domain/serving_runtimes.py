@@ -148,7 +148,7 @@ def _template(rendered: Rendered) -> JsonObject:
         key: value for key, value in metadata["labels"].items() if key not in rendered.workloads[0].selector
     }
     metadata["annotations"] = metadata.get("annotations", {}) | metrics_annotations(metadata.get("annotations", {}))
-    files = next((each["data"] for each in rendered.objects if each["kind"] == "ConfigMap"), {})
+    files: dict[str, str] = next((each["data"] for each in rendered.objects if each["kind"] == "ConfigMap"), {})
     mount_files(found.template, files, _VOLUME, _DIRECTORY)
     declare_one_port(server)
     move_security_to_server(pod)

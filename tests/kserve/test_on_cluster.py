@@ -131,7 +131,8 @@ def test_a_service_moves_to_kserve_and_back_though_both_want_its_name(site):
 
     change = site.deploy(service(target="kserve", kserve=KNATIVE))
     assert "Target: deployment → kserve" in change["items"][0]["summary"]
-    wait_for(lambda: not any(map(site.all, ("Deployment", "Service", "ConfigMap"))), "the old objects to go")
+    assert (site.all("Deployment"), site.all("Service")) == ([], [])
+    wait_for(lambda: all("resnet" not in each["metadata"]["name"] for each in site.all("ConfigMap")), "the file to go")
     resource = site.live(KIND)
     reconcile(site.admin, resource)
     # In Knative mode KServe makes this Service, with the resource's labels.
@@ -149,3 +150,29 @@ def test_a_service_moves_to_kserve_and_back_though_both_want_its_name(site):
     site.wait_for()
     assert (site.all(KIND), site.live("Service")["spec"]["type"]) == ([], "ClusterIP")
     assert "ownerReferences" not in site.live("Service")["metadata"]
+
+
+def test_a_change_of_mode_is_an_announced_re_creation(site):
+    # In place of KServe's webhook, with its words.
+    mode = "metadata.annotations['serving.kserve.io/deploymentMode']"
+    rule = {"apiGroups": ["serving.kserve.io"], "apiVersions": ["*"], "operations": ["UPDATE"], "resources": ["*"]}
+    check = {"expression": f"object.{mode} == oldObject.{mode}", "reason": "Forbidden"}
+    check["message"] = "update rejected: deploymentMode cannot be changed"
+    for kind, spec in (
+        ("ValidatingAdmissionPolicy", {"matchConstraints": {"resourceRules": [rule]}, "validations": [check]}),
+        ("ValidatingAdmissionPolicyBinding", {"policyName": "mode", "validationActions": ["Deny"]}),
+    ):
+        envelope = {"apiVersion": "admissionregistration.k8s.io/v1", "kind": kind, "metadata": {"name": "mode"}}
+        site.admin.create(envelope | {"spec": spec})
+    site.deploy(service(target="kserve"))
+    before, knative = site.live(KIND), service(target="kserve", kserve=KNATIVE)
+
+    def is_announced():
+        summary = site.propose(knative, 200, dry_run=True)["items"][0]["summary"]
+        return "InferenceService/resnet is deleted and created again" in summary
+
+    wait_for(is_announced, "the admission policy to take effect")
+    site.deploy(knative)
+    after = site.live(KIND)["metadata"]
+    assert after["uid"] != before["metadata"]["uid"]
+    assert after["annotations"]["serving.kserve.io/deploymentMode"] == "Knative"

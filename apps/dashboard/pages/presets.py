@@ -38,7 +38,7 @@ def serving_runtime_page(request: PageRequest, preset_id: int) -> HttpResponse:
     preset = get_preset(request.user, preset_id)
     assert preset.current is not None
     own, chosen = preset.current.spec.get("runtime"), request.GET.get("runtime", "")
-    context = {"preset": preset, "runtimes": () if own else list(RUNTIMES), "chosen": chosen}
+    context: dict[str, object] = {"preset": preset, "runtimes": () if own else list(RUNTIMES), "chosen": chosen}
     if own or chosen:
         try:
             context["export"] = serving_runtime_for(preset.current.layer, chosen)
