@@ -3,12 +3,12 @@
 import json
 import re
 import stat
-import tomllib
 from pathlib import Path
 
 import pytest
 import yaml
 
+from controlplane.version import VERSION
 from deploy import generate
 
 IMAGE = {"image": {"repository": "registry.example.com/modelward"}}
@@ -47,8 +47,7 @@ def test_compose_has_no_password_until_one_is_made_and_never_replaces_it(compose
 def test_the_chart_follows_the_code():
     for path, text in generate.files().items():
         assert path.read_text() == text, "Run: .venv/bin/python -m deploy.generate"
-    version = tomllib.loads(Path("pyproject.toml").read_text())["project"]["version"]
-    assert yaml.safe_load(Path("deploy/helm/Chart.yaml").read_text())["appVersion"] == version
+    assert yaml.safe_load(Path("deploy/helm/Chart.yaml").read_text())["appVersion"] == VERSION
 
 
 def test_the_manuals_values_pass_lint_and_render(helm):
