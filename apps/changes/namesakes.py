@@ -2,11 +2,9 @@
 
 from dataclasses import dataclass
 
-from apps.accounts.access import teams_of
-from apps.accounts.models import Role, User
+from apps.accounts.models import User
 from apps.changes.models import UNRELEASED, Item
 from apps.clusters.models import Namespace
-from apps.clusters.queries import visible_namespaces
 from apps.configs.models import Service
 from apps.configs.queries import visible_services
 from controlplane.domain.content import content_of
@@ -58,8 +56,8 @@ def namesakes_of(user: User, service: Service) -> list[Namesake]:
     ]
 
 
-def onward_places(user: User, service: Service) -> list[Namespace]:
-    """Where this user could promote the service to."""
+def onward_places(service: Service) -> list[Namespace]:
+    """Where the service could be promoted to."""
     source = service.namespace
-    editable = visible_namespaces(user).filter(team__in=teams_of(user, Role.EDITOR))
-    return list(editable.exclude(pk=source.pk).exclude(environment__in=source.environment.earlier))
+    others = source.team.namespaces.exclude(pk=source.pk).exclude(environment__in=source.environment.earlier)
+    return list(others.select_related("cluster", "environment"))

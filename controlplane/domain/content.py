@@ -42,6 +42,13 @@ def content_of(spec: JsonObject) -> JsonObject:
     }
 
 
+def local_differences(one: JsonObject, other: JsonObject) -> list[str]:
+    """The local settings in which two effective specs differ."""
+    paths: list[tuple[str, ...]] = [(field,) for field in LOCAL_TO_SPEC]
+    paths += [(key, field) for key in ROLE_KEYS.values() if key in one and key in other for field in LOCAL_TO_ROLE]
+    return list(dict.fromkeys(path[-1] for path in paths if value_at(one, path) != value_at(other, path)))
+
+
 def comeback(wanted: JsonObject, replaced: JsonObject, replacement: JsonObject) -> Literal["same", "within"] | None:
     """Whether the effective spec `wanted` undoes all that `replacement` did to `replaced`.
 

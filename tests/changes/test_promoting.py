@@ -1,6 +1,7 @@
 """Promotion along environments, and the pass that one may require in the one before it."""
 
 import pytest
+from django.urls import reverse
 
 from apps.clusters.models import Cluster, Namespace
 from apps.configs.models import Service
@@ -84,6 +85,16 @@ def test_a_promotion_that_makes_no_sense_is_refused_with_its_cause(editor, run, 
     assert "no revision 5" in promote(editor, 400, revision=5)["detail"]
     promote(editor, 400, clusters=[])
     promote(api(cast.viewer), 403)
+    assert "within its team" in promote(api(cast.admin), 400, namespace="other")["detail"]
+
+
+def test_a_promotion_warns_of_what_reviewers_could_miss(editor, run):
+    pinned = [{"cluster": "production", "spec": {"deployment": {"image": "server:pinned"}}}]
+    run(service(routing={"ingress": {"host": "live.example.com"}}, overrides=pinned))
+    run(service(routing={"ingress": {"host": "test.example.com"}}), STAGING, verdict="failed")
+    warnings = " ".join(promote(editor)["items"][0]["warnings"])
+    for words in ("failed its verification", "override of deployment.image ends", "changes its routing"):
+        assert words in warnings
 
 
 @pytest.mark.parametrize("cluster", ["staging", "production"])
@@ -189,3 +200,12 @@ def test_environments_form_chains_without_circles(api, cast):
     assert edit("dev", 400, verification={"soak": "soon"})["errors"][0]["field"] == "verification"
     assert "staging follows dev" in answer(admin.delete("environments/dev/"), 409)["detail"]
     assert answer(admin.get("environments/dev/"))["follows"] is None
+
+
+def test_the_form_of_an_environment_gives_back_the_rules_that_it_saved(client, cast, places):
+    client.force_login(cast.admin)
+    rules = {"approvals_required": 1, "follows": places.staging.environment.pk, "requires_pass": "on"}
+    page = reverse("environment-edit", args=["production"])
+    saved = client.post(page, rules | {"verification": "soak: 5m\r\nrollback: true\r\n"}, follow=True)
+    assert b"staging, where new content must pass first" in saved.content
+    assert "soak: 5m" in client.get(page).context["form"].initial["verification"]

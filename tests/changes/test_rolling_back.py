@@ -249,3 +249,15 @@ def test_an_emergency_rollback_passes_quorum_and_freeze_in_one_step(released, ed
     change = roll_back(approver, emergency=True, reason="Outage")
 
     assert (change["state"], change["gates"][0]["emergency_reason"]) == ("applying", "Outage")
+
+
+def test_the_page_offers_the_emergency_path_to_its_role_and_keeps_a_refused_form(released, client, cast, rules, freeze):
+    freeze()
+    client.force_login(cast.editor)
+    page = f"/{route('revisions/1/rollback/')}"
+    assert b'name="emergency"' not in client.get(page).content
+    rules(emergency_role="editor")
+    refused = client.post(page, {"emergency": "on"})
+    assert (refused.status_code, list(refused.context["form"].errors)) == (400, ["reason"])
+    client.post(page, {"emergency": "on", "reason": "Outage"})
+    assert Change.objects.first().state == "applying"

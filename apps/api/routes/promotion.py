@@ -1,5 +1,7 @@
 """Bringing a service's revision to other places, and seeing what runs in each."""
 
+from typing import Any
+
 from django.urls import path
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
@@ -15,7 +17,7 @@ from apps.changes.models import Verdict
 from apps.changes.namesakes import Namesake, namesakes_of
 from apps.changes.planning import make_plan
 from apps.changes.presenting import OrNull, one_of
-from apps.configs.queries import get_service
+from apps.configs.queries import get_editable_service, get_service
 from apps.releases import actions
 
 
@@ -54,7 +56,7 @@ class Promote(Route):
     @extend_schema(request=PromotionSerializer, parameters=[DryRunSerializer], responses=PROPOSED)
     def post(self, request: Request, id: int) -> Response:
         """Propose this service's revision to other places, each of which keeps its own scale and scheduling."""
-        service = get_service(self.user, id)
+        service = get_editable_service(self.user, id)
         wanted = actions.promotion_of(service, **self.valid(PromotionSerializer))
         if self.valid(DryRunSerializer, request.query_params)["dry_run"]:
             return change_answer(self.user, make_plan(self.user, wanted))
@@ -65,8 +67,9 @@ class Places(Route):
     @extend_schema(operation_id="services_places_list", responses=NamesakeSerializer(many=True))
     def get(self, request: Request, id: int) -> Response:
         """The services of this name, this one too, in the order of their environments."""
-        page = self.paginate_queryset(namesakes_of(self.user, get_service(self.user, id)))
-        return self.get_paginated_response(NamesakeSerializer(page, many=True).data)
+        # A list is paged just as a query is.
+        rows: Any = namesakes_of(self.user, get_service(self.user, id))
+        return self.page_of(rows, NamesakeSerializer)
 
 
 urlpatterns = [

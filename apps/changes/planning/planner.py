@@ -22,7 +22,7 @@ from apps.changes.planning.rollout import plan_rollout
 from apps.changes.planning.sets import deletions_for, mark_members
 from apps.changes.progress import state_of
 from apps.changes.requests import TITLE_LENGTH, ChangeRequest
-from apps.configs.queries import get_editable_service, get_preset, get_service
+from apps.configs.queries import get_editable_service, get_preset
 from controlplane.domain.digests import digest_of
 from controlplane.domain.documents import read_documents
 from controlplane.domain.errors import Conflict, InvalidInput, Problem
@@ -43,7 +43,7 @@ def make_plan(actor: User, request: ChangeRequest, earlier: Change | None = None
         rework.refuse_undoing(planned[0][0])
         items = _checked(request, rework, planned)
     elif request.promote is not None:
-        planned = planned_promotions(actor, get_service(actor, request.promote), request, rework)
+        planned = planned_promotions(actor, get_editable_service(actor, request.promote), request, rework)
         items = _checked(request, rework, planned)
     else:
         items, edits = _plan_documents(actor, request, rework)

@@ -3,7 +3,7 @@
 from dataclasses import asdict
 
 from apps.accounts.models import User
-from apps.changes.models import Action, Item
+from apps.changes.models import Action, Item, Verdict
 from apps.changes.passes import verdict_of
 from apps.changes.planning.destinations import Destination, Destinations, services_with_history
 from apps.changes.planning.items import item_with, preset_for
@@ -15,6 +15,7 @@ from apps.changes.requests import ChangeRequest
 from apps.clusters.models import Namespace
 from apps.configs.models import Revision, Service
 from apps.configs.renderings import render_for
+from controlplane.domain.content import local_differences
 from controlplane.domain.documents import read_documents
 from controlplane.domain.errors import Conflict, InvalidInput, Problem
 from controlplane.domain.promotion import Promoted, promoted_document
@@ -39,6 +40,8 @@ def planned_promotions(
 def _require_onward(source: Namespace, target: Namespace) -> None:
     if target == source:
         raise InvalidInput.at("clusters", f"The service is in {source} itself. Name the places that it should go to.")
+    if target.team_id != source.team_id:
+        raise InvalidInput.at("namespace", f"{target} is team {target.team}'s. A promotion stays within its team.")
     if target.environment in source.environment.earlier:
         message = f"{target} is in {target.environment}, which comes before {source.environment}. Promote forwards."
         raise InvalidInput.at("clusters", message)
@@ -70,14 +73,17 @@ def _promotion(
 
 
 def _explain(item: Item, source: Service, revision: Revision, promoted: Promoted) -> None:
-    verdict = verdict_of(revision)
-    origin = f"Promotes revision {revision.number} from {source.namespace}. Verdict there: {verdict or 'none'}"
+    origin = f"Promotes revision {revision.number} from {source.namespace}"
     kept = [f"Keeps its own {', '.join(promoted.kept)}"] if promoted.kept else []
     item.summary = [origin, *item.summary, *kept]
-    warnings = [f"It failed its verification in {source.namespace}."] if verdict == "failed" else []
+    warnings = [f"It failed its verification in {source.namespace}."] if verdict_of(revision) == Verdict.FAILED else []
     if promoted.dropped:
         fields = ", ".join(promoted.dropped)
         warnings.append(f"Its own override of {fields} ends. To keep that, put it in the promoted document.")
-    if item.base_revision and len(item.base_revision.rendering.workloads) > len(revision.rendering.workloads):
+    base = item.base_revision.rendering if item.base_revision else None
+    if base and item.rendering and (local := local_differences(base.effective_spec, item.rendering.effective_spec)):
+        fields = ", ".join(local)
+        warnings.append(f"This also changes its {fields}. To keep a place's own, put that in an override.")
+    if base and len(base.workloads) > len(revision.rendering.workloads):
         warnings.append("Prefill and decode become one deployment, which takes over neither's scale or scheduling.")
     item.warnings += [asdict(Problem(message)) for message in warnings]

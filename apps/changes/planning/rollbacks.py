@@ -32,7 +32,7 @@ def planned_rollback(service: Service, number: int | None) -> tuple[Item, Destin
 
 
 def revision_named(service: Service, number: int | None) -> Revision:
-    revision = service.revisions.select_related("rendering").filter(number=number).first()
+    revision = service.revisions.select_related("rendering").filter(number=number).first() if number else None
     if revision is None:
         newest = service.target_revision.number if service.target_revision else 0
         raise InvalidInput.at("revision", f"{service} has no revision {number}. Its newest is {newest}.")

@@ -15,7 +15,7 @@ from apps.changes.requests import MAX_WAVE_SIZE
 from apps.changes.review import review_of
 from apps.clusters.models import Namespace
 from apps.configs.models import Service
-from apps.configs.queries import get_service
+from apps.configs.queries import get_editable_service, get_service
 from apps.dashboard.base import PageRequest, refusals_on
 from apps.dashboard.pages.changes.editor import FORCE_LABEL, show_proposal
 from apps.dashboard.pages.changes.plans import plan_context
@@ -28,7 +28,9 @@ _REVISIONS_TO_OFFER = 50
 class PromotionForm(forms.Form):
     revision = forms.TypedChoiceField(coerce=int)
     clusters = forms.MultipleChoiceField(label="To", widget=forms.CheckboxSelectMultiple)
-    namespace = forms.ChoiceField(required=False)
+    namespace = forms.ChoiceField(
+        required=False, help_text="Needed only where the team has several, and none of this name."
+    )
     wave_size = forms.IntegerField(label="Places at once", min_value=1, max_value=MAX_WAVE_SIZE, required=False)
     force = forms.BooleanField(label=FORCE_LABEL, required=False)
 
@@ -36,13 +38,13 @@ class PromotionForm(forms.Form):
 @require_GET
 def places(request: PageRequest, service_id: int) -> HttpResponse:
     service = get_service(request.user, service_id)
-    may_promote = bool(service.applied_revision and onward_places(request.user, service))
-    return service_tab(request, service, "places", rows=namesakes_of(request.user, service), may_promote=may_promote)
+    can_go_on = bool(service.applied_revision and onward_places(service))
+    return service_tab(request, service, "places", rows=namesakes_of(request.user, service), can_go_on=can_go_on)
 
 
 def promote(request: PageRequest, service_id: int) -> HttpResponse:
-    service = get_service(request.user, service_id)
-    onward, back = onward_places(request.user, service), reverse("service-places", args=[service.pk])
+    service = get_editable_service(request.user, service_id)
+    onward, back = onward_places(service), reverse("service-places", args=[service.pk])
     form = _form(request, service, onward)
     context: dict[str, Any] = {"service": service, "form": form, "back": back, "has_places": bool(onward)}
     if form.is_valid():
@@ -72,7 +74,7 @@ def _form(request: PageRequest, service: Service, onward: list[Namespace]) -> Pr
             (name, name if names == {name} else f"{name} ({', '.join(sorted(names))})")
             for name, names in environments.items()
         ],
-        "namespace": [("", "The team's own"), *((name, name) for name in sorted({each.name for each in onward}))],
+        "namespace": [("", "Not chosen"), *((name, name) for name in sorted({each.name for each in onward}))],
     }
     for name, offered in choices.items():
         form.fields[name].choices = offered  # type: ignore[attr-defined]
