@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 
 from controlplane.domain.json_types import JsonObject
 from controlplane.domain.kinds import Key
+from controlplane.domain.paths import value_at
 from controlplane.domain.targets import kserve, target_of, with_children
 from controlplane.domain.targets.kserve.terms import INFERENCE_SERVICE
 
@@ -37,8 +38,8 @@ def _address(objects: Sequence[JsonObject]) -> str:
     """Of the last Service: requests enter a disaggregated service at decode."""
     for each in reversed(with_children(objects)):
         name = each["metadata"]["name"]
-        if each["kind"] == "Service" and each["spec"].get("ports"):
-            return f"{name}:{each['spec']['ports'][0].get('port')}"
+        if each["kind"] == "Service" and (ports := value_at(each, ("spec", "ports"))):
+            return f"{name}:{ports[0].get('port')}"
         if each["kind"] in kserve.TARGET.kinds:
             return f"{name}-predictor:80" if each["kind"] == INFERENCE_SERVICE else f"{name}-kserve-workload-svc:8000"
     return "none"

@@ -193,5 +193,5 @@ def _check_serving_runtime(order: Order) -> None:
         message = "a config.properties beside the model is not read, so that metrics are on; put its entries here"
         report.warn(("runtimeConfig",), message)
         if service.roles[0].port != terms.HTTP_PORT:
-            message = f"KServe's TorchServe always serves on port {terms.HTTP_PORT}; leave the port alone"
+            message = f"KServe's TorchServe always serves on port {terms.HTTP_PORT}; remove ports and inference_address"
             report.refuse((service.roles[0].key, "ports"), message)
