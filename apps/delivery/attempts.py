@@ -134,7 +134,7 @@ class Attempt:
         previous = objects_by_key(applied.rendering if applied else None).get(key)
         live = objects.listed(key[0]).get(key[1])
         if (SERVICE_KIND, service.name) in self.inventory and key[0] != SERVICE_KIND:
-            live = handover.take(objects.client, key, objects.namespace, self.owner)
+            live = self._take_back(objects, key)
         goal = goal_for(body, target, self.owner, service.generation, previous)
 
         def is_clean(found: JsonObject) -> bool:
@@ -159,6 +159,13 @@ class Attempt:
             self._remove(objects, key)
             result = converge(objects.client, goal, None, may_write=self._require_own, is_clean=is_clean)
         self._note_write(goal, result)
+
+    def _take_back(self, objects: LiveObjects, key: Key) -> JsonObject | None:
+        """From the operator. A child has no stamp of Modelward's, so its resource's stops an overtaken worker."""
+        resource = objects.client.get(SERVICE_KIND, objects.namespace, self.service.name)
+        if resource and not self.owner.rival_for(resource, self.inventory[key_of(resource)].uid):
+            self._require_own(resource)
+        return handover.take(objects.client, key, objects.namespace, self.owner)
 
     def _hand_over(self, objects: LiveObjects, keys: list[Key]) -> None:
         """To the operator, whose resource has taken these objects' place."""

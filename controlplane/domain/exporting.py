@@ -37,9 +37,8 @@ def as_documents(services: Sequence[ExportedService]) -> str:
     names = _preset_names(service.preset for service in services if service.preset)
     texts = [_edited(preset.document, {"name": name, "team": preset.team}) for preset, name in names.items()]
     for service in services:
-        texts.append(
-            _edited(service.document, {"namespace": service.namespace}, service.preset and names[service.preset])
-        )
+        preset_name = names[service.preset] if service.preset else None
+        texts.append(_edited(service.document, {"namespace": service.namespace}, preset_name))
     return "---\n".join(text.removesuffix("\n") + "\n" for text in texts)
 
 

@@ -68,7 +68,7 @@ def test_discovery_needs_only_reading_rights_and_shows_no_secret_no_child_and_no
     assert (found["legacy"]["runtime"], found["legacy"]["objects"]) == ("tensorflow-serving", ["Deployment/legacy"])
     assert "another Modelward installation" in found["theirs"]["obstacle"]
     assert list(discovered(site, all="true")) == ["leaky", "legacy", "theirs", "web"]
-    assert "imported:" in answer(api(cast.viewer).get(route(site)))["document"]
+    assert "imported:" in answer(site.client.get(route(site)))["document"]
     leaky = answer(site.client.get(route(site, "leaky")))
     assert (leaky["document"], "credential" in leaky["obstacle"]) == (None, True)
     assert TOKEN not in str([found, leaky, propose_import(site, "leaky", 409)])

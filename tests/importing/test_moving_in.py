@@ -58,8 +58,7 @@ def test_an_import_restarts_nothing_and_the_service_is_then_like_any_other(site,
     assert managers(site.live(name="legacy")) == managers(site.live("Service", "legacy-http")) == {"modelward"}
     assert len(AuditEvent.objects.get(action="service.applied").detail["imported"]) == 3
     assert discovered(site) == {}
-    pods = answer(site.client.get(site.route("pods/", "legacy")))
-    assert len(pods["results"] if isinstance(pods, dict) else pods) == 2
+    assert len(answer(site.client.get(site.route("pods/", "legacy")))["results"]) == 2
 
     shell("kubectl set env deployment/legacy DEBUG=1")
     site.wait_for("legacy", sync="drifted")

@@ -47,6 +47,11 @@ def test_a_tools_marks_are_recognised_and_the_last_step_removes_just_them(owner,
     assert claim_on(without_claim(body)) is None
 
 
+def test_a_charts_instance_label_stays_if_argo_cd_tracks_by_annotation():
+    body = live(deployment(), labels=HELM["labels"], **CLAIMS["Argo CD (Application a)"])
+    assert without_claim(body)["metadata"]["labels"] == HELM["labels"]
+
+
 def test_a_chart_applied_with_kubectl_has_no_owner():
     assert claim_on(live(deployment(), labels=HELM["labels"])) is None
 

@@ -97,8 +97,10 @@ class Discoveries(Route):
 class OneDiscovered(Route):
     @extend_schema(operation_id="discovered_retrieve", parameters=[_KIND], responses=ImportPreviewSerializer)
     def get(self, request: Request, cluster: str, namespace: str, kind: str, name: str) -> Response:
-        """One of them, with its document. Reading rights in the cluster are enough."""
-        found = find_discovered(get_namespace(self.user, cluster, namespace), kind, name)
+        """One of them, with its document. That shows its settings and files, so it is for editors."""
+        place = get_namespace(self.user, cluster, namespace)
+        require_role(self.user, place.team, Role.EDITOR)
+        found = find_discovered(place, kind, name)
         return Response({**DiscoveredSerializer(found).data, **vars(preview_of(found))})
 
 

@@ -8,7 +8,7 @@ from django.shortcuts import redirect, render
 from django.urls import path
 from django.views.decorators.http import require_GET, require_POST
 
-from apps.accounts.access import has_role, require_role
+from apps.accounts.access import require_role, teams_of
 from apps.accounts.models import Role
 from apps.changes.planning import make_plan
 from apps.changes.review import review_of
@@ -64,6 +64,8 @@ def discovery(request: PageRequest) -> HttpResponse:
 def discovered(request: PageRequest, cluster: str) -> HttpResponse:
     place, namespace = get_cluster(request.user, cluster), request.GET.get("namespace", "")
     context: dict[str, Any] = {"cluster": place}
+    editable = visible_namespaces(request.user).filter(cluster=place, team__in=teams_of(request.user, Role.EDITOR))
+    context["editable"] = set(editable.values_list("name", flat=True))
     try:
         context["found"] = discover(request.user, place, namespace=namespace, everything=bool(request.GET.get("all")))
     except Unavailable as error:
@@ -73,17 +75,11 @@ def discovered(request: PageRequest, cluster: str) -> HttpResponse:
 
 def workload(request: PageRequest, cluster: str, namespace: str, kind: str, name: str) -> HttpResponse:
     place = get_namespace(request.user, cluster, namespace)
-    if request.method == "POST":
-        require_role(request.user, place.team, Role.EDITOR)
+    require_role(request.user, place.team, Role.EDITOR)
     found = find_discovered(place, kind, name)
     data = request.POST if request.method == "POST" else None
     form = ImportForm(data, claim=found.claim, initial={"service": found.service})
-    context = {
-        "place": place,
-        "found": found,
-        "form": form,
-        "may_edit": has_role(request.user, place.team, Role.EDITOR),
-    }
+    context: dict[str, Any] = {"place": place, "found": found, "form": form}
     if form.is_valid():
         with refusals_on(form):
             wanted = import_request(

@@ -1,7 +1,7 @@
 """The pages that offer services as documents or plain manifests."""
 
 from django.db.models import Count
-from django.http import HttpResponse
+from django.http import HttpResponse, QueryDict
 from django.shortcuts import render
 from django.urls import path
 from django.views.decorators.http import require_GET
@@ -19,7 +19,8 @@ def fleet_export(request: PageRequest) -> HttpResponse:
     counts = (
         chosen.qs.order_by("namespace__cluster__name").values_list("namespace__cluster__name").annotate(Count("id"))
     )
-    filters = {name: value for name, value in chosen.form.cleaned_data.items() if value and name != "ordering"}
+    filters = QueryDict(mutable=True)
+    filters.update({name: value for name, value in chosen.form.cleaned_data.items() if value and name != "ordering"})
     context = {"counts": counts, "total": sum(count for _, count in counts), "filters": filters}
     return render(request, "services/fleet_export.html", context)
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from controlplane.domain.convert import convert_objects
 from controlplane.domain.errors import InvalidInput, Problem
+from controlplane.domain.importing.defaults import without_defaults
 from controlplane.domain.importing.discovery import Discovered
 from controlplane.domain.importing.tools import without_claim
 from controlplane.domain.redaction import redact_echoes
@@ -26,7 +27,7 @@ def preview_of(found: Discovered, service: str = "") -> Preview:
 
     if found.obstacle:
         return Preview(obstacle=found.obstacle)
-    objects = [without_claim(body) for body in found.surroundings]
+    objects = [without_defaults(without_claim(body)) for body in found.surroundings]
     try:
         conversion = convert_objects(objects, found.workloads, service or found.service)
     except InvalidInput as error:

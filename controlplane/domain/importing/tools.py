@@ -53,7 +53,7 @@ def claim_on(live: JsonObject) -> Claim | None:
     # Charts set the instance label too, so it is Argo CD's only if Argo CD wrote it and has no other mark.
     is_argos = any(entry.get("manager", "").startswith("argocd") for entry in metadata.get("managedFields") or [])
     if application := annotations.get(_ARGO_ID, "").partition(":")[0] or labels.get(_ARGO_INSTANCE):
-        return claim("argocd", "Application", application, "", _ARGO_ID, _ARGO_INSTANCE, _INSTANCE)
+        return claim("argocd", "Application", application, "", _ARGO_ID, _ARGO_INSTANCE)
     if is_argos and _INSTANCE in labels:
         return claim("argocd", "Application", labels[_INSTANCE], "", _INSTANCE)
     for group, kind, more in (
@@ -90,7 +90,9 @@ def steps_to_let_go(claim: Claim, objects: Sequence[JsonObject]) -> list[Step]:
         return [*steps, Step(f"{text} Import with take_from set to {claim.tool}.")]
     marks = (("label", claim.labels), ("annotate", claim.annotations))
     commands = [_kubectl(verb, objects, *(f"{key}-" for key in keys)) for verb, keys in marks if keys]
-    return [*steps, Step(f"Remove the marks of {claim.tool_title}.", "\n".join(commands))]
+    # A chart's ServiceMonitor often selects its Service by this label.
+    caution = f" First see that no ServiceMonitor selects by {_INSTANCE}." if _INSTANCE in claim.labels else ""
+    return [*steps, Step(f"Remove the marks of {claim.tool_title}.{caution}", "\n".join(commands))]
 
 
 def _argo_steps(claim: Claim, objects: Sequence[JsonObject], may_edit: bool) -> list[Step]:
