@@ -205,5 +205,9 @@ def test_a_config_properties_becomes_a_service_with_the_same_settings(source):
     assert [note.line for note in conversion.notes if note.field == "keystore_pass"] == [6]
 
 
+def test_too_many_properties_are_refused():
+    assert "at most 500 settings" in problems_of(convert_file, "job_queue_size=1\n" * 501)[0].message
+
+
 def test_the_properties_of_another_program_are_refused():
     assert "none of these settings is TorchServe's" in problems_of(convert_file, "server.port=80\n")[0].message

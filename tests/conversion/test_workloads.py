@@ -178,6 +178,8 @@ def test_no_credential_reaches_the_document_or_a_message():
         ([deployment({"name": "a"})], 16, "containers[0].image: is required"),
         ([deployment(TENSORFLOW | {"resources": {"limits": {"memory": "4GB"}}})], 26, "write 4Gi"),
         ([deployment(), deployment()], 28, "an earlier object also becomes flowers"),
+        ([deployment(name="My Model")], 4, "metadata.name: 'My Model' is not valid"),
+        ([deployment() | {"kind": "deployment"}], 1, "did you mean Deployment?"),
         ([service()], 1, "belongs to no workload"),
         ([resource("StatefulSet", "a")], 1, "a Deployment or a LeaderWorkerSet only"),
         ([{"just": "words"}], 1, "not a Kubernetes object"),

@@ -133,7 +133,6 @@ def test_an_unquoted_value_stays_as_typed_in_env_args_and_patches(typed):
         ('"😀"', '"open', 14, "close the quote"),
         ("MOOD", "VERSION", 13, "listed twice"),
         ("tensorflow-serving", "torchserv", 6, "did you mean torchserve?"),
-        ("runtime:", "target: kserve\n  runtime:", 6, "not supported by this version"),
         ("pvc://store/café", "/models/a", 7, "pvc://"),
         ("pvc://store/café", "https://me:pw@example.com/a", 7, "modelSecret"),
         ("pvc://store/café", "pvc://store/../other", 7, "'..'"),

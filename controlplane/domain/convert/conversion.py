@@ -18,6 +18,7 @@ from controlplane.domain.errors import InvalidInput, Problem
 from controlplane.domain.json_types import JsonObject
 from controlplane.domain.kinds import Key
 from controlplane.domain.spec.document import KINDS as DOCUMENT_KINDS
+from controlplane.domain.spec.scalars import nearest
 
 MAX_WORKLOADS = 200
 
@@ -104,4 +105,6 @@ def _reason(manifest: Manifest) -> str:
         return f"it belongs to the {manifest.owner}; convert that, or delete that with --cascade=orphan first"
     if is_base_config(manifest):
         return "an llm-d base config is half of a service; put its ModelService in the same file, after a line with ---"
+    if manifest.kind not in _REASONS and (guess := nearest(manifest.kind, (*_PLAIN_KINDS, *_CONVERTERS, "List"), 0.9)):
+        return f"there is no such kind; did you mean {guess}?"
     return _REASONS.get(manifest.kind, "Modelward does not take over this kind; keep applying it yourself")

@@ -83,14 +83,14 @@ def convert_properties(text: str) -> Conversion:
 
 def _read(text: str) -> tuple[dict[str, str], dict[str, int]]:
     settings, lines = {}, {}
-    for line, key, value in parse_properties(text):
+    for count, (line, key, value) in enumerate(parse_properties(text), 1):
         settings[key], lines[key] = value, line
         if (
             not re.fullmatch(r"[A-Za-z][\w.-]{0,127}", key, re.ASCII)
             or not value.replace("\n", "").replace("\t", "").isprintable()
         ):
             raise InvalidInput.of([Problem("this is not a setting; write key=value, in plain text", line=line)])
-        if len(settings) > MAX_ENTRIES:
+        if count > MAX_ENTRIES:
             raise InvalidInput.of(
                 [Problem(f"a file may hold at most {MAX_ENTRIES} settings", line=line)], code="too_large"
             )

@@ -1,13 +1,14 @@
 """The shape of a manifest, in the parts that converting reads. A cluster checks the rest."""
 
 import re
-from typing import Annotated, Any
+from typing import Annotated, Any, get_args
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
 from pydantic.alias_generators import to_camel
 
 from controlplane.domain.documents.tree import Location
 from controlplane.domain.json_types import JsonObject
+from controlplane.domain.spec.scalars import ObjectName
 
 _PLACEHOLDER = re.compile(r"\$[{(]?[A-Za-z_]\w*[})]?|\{\{.{0,80}?\}\}|<[^<>]{1,80}>")
 _MESSAGES = {
@@ -45,7 +46,8 @@ class _Named(_Shape):
     name: _Name
 
 
-class _Metadata(_Marks, _Named):
+class _Metadata(_Marks):
+    name: Annotated[_Name, *get_args(ObjectName)[1:]]
     namespace: _Name = ""
 
 

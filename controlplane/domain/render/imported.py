@@ -33,8 +33,9 @@ def resolve_imported_role(draft: Draft, role: str) -> ImportedRole:
 
 
 def torchserve_config_path(invocation: Invocation) -> str:
-    """Relative to the working directory, if the container names none."""
-    return invocation.env.get("TS_CONFIG_FILE") or invocation.value("ts-config") or PROPERTIES_FILE
+    """The image's entry script names its own file. Left to itself, TorchServe looks in the working directory."""
+    usual = f"{TORCHSERVE_HOME}/{PROPERTIES_FILE}" if invocation.words in ((), ("serve",)) else PROPERTIES_FILE
+    return invocation.env.get("TS_CONFIG_FILE") or invocation.value("ts-config") or usual
 
 
 class _Completion:
@@ -138,6 +139,9 @@ class _Completion:
             )
             self.report.refuse(_ENABLED if switches_on else ("runtimeConfig",), message)
             return
+        if self.invocation.env.get("TS_CONFIG_FILE", "") is None:
+            message = "must be a plain value, so that the file which it names can be added to"
+            self.report.refuse((self.key, "env", Member("TS_CONFIG_FILE")), message)
         own = torchserve_config_path(self.invocation)
         is_stock = self._is_stock_file(posixpath.join(TORCHSERVE_HOME, own))
         stock = {key: value for key, value in _TORCHSERVE_STOCK.items() if key != "metrics_address" or not switches_on}

@@ -4,7 +4,6 @@ import posixpath
 from collections.abc import Collection
 from dataclasses import replace
 
-from controlplane.domain.flags import literal
 from controlplane.domain.json_types import JsonObject
 from controlplane.domain.paths import Member, set_value, value_at
 from controlplane.domain.runtimes import RUNTIMES
@@ -59,7 +58,7 @@ def add_config_merger(body: JsonObject, layout: Layout, role: ImportedRole) -> N
     container = {
         "name": role.config_volume,
         **pick(server, "image", "imagePullPolicy", "workingDir", "securityContext", "env", "volumeMounts"),
-        "command": ["sh", "-c", _MERGE_SCRIPT, "merge", literal(merged.own_file), *files],
+        "command": ["sh", "-c", _MERGE_SCRIPT, "merge", merged.own_file, *files],
         "resources": present(resources),
     }
     pod["initContainers"] = [*pod.get("initContainers", ()), present(container)]
