@@ -14,6 +14,7 @@ from celery import bootsteps
 from django.db import close_old_connections, connection
 
 from controlplane.celery import app
+from controlplane.outages import DATABASE_OUTAGES, note_outage
 
 logger = logging.getLogger(__name__)
 
@@ -68,6 +69,9 @@ class Rounds:
             for job in jobs:
                 try:
                     job()
+                except DATABASE_OUTAGES as cause:
+                    note_outage(cause)
+                    close_old_connections()
                 except Exception:
                     logger.exception("A round failed; the next one tries again. job=%s", job.__module__)
                     close_old_connections()

@@ -10,6 +10,7 @@ from rest_framework import exceptions, serializers
 from rest_framework.response import Response
 
 from controlplane.domain.errors import Forbidden, InvalidInput, ModelwardError, NotFound, Problem
+from controlplane.outages import DATABASE_OUTAGES, RETRY_AFTER, note_outage
 
 logger = logging.getLogger(__name__)
 
@@ -28,6 +29,8 @@ class ErrorSerializer(serializers.Serializer[ModelwardError]):
 
 
 def handle_exception(exception: Exception, context: object) -> Response:
+    if isinstance(exception, DATABASE_OUTAGES):
+        return Response(note_outage(exception).to_json(), status=503, headers=RETRY_AFTER)
     error = _translate(exception)
     headers = {"WWW-Authenticate": "Bearer"} if error.status == 401 else None
     return Response(error.to_json(), status=error.status, headers=headers)
