@@ -7,6 +7,7 @@ from typing import Any
 from django.conf import settings
 from django.contrib.sessions.models import Session
 from django.db.models import Exists, F, ForeignObjectRel, OuterRef, Q, QuerySet
+from django.db.models.expressions import Combinable
 
 from apps.accounts.models import ApiToken, Invitation, PasswordLink
 from apps.audit.trimming import trim
@@ -77,7 +78,7 @@ def _changes(before: datetime) -> QuerySet[Change]:
     )
 
 
-def _is_needed() -> Q:
+def _is_needed() -> Combinable | Q:
     """Of a released item. Rollbacks and promotions read these to learn how each revision fared."""
     of_service = Item.objects.filter(service=OuterRef("service"))
     # One that lies before the target, since that is where a rollback looks.
@@ -101,7 +102,7 @@ def _is_needed() -> Q:
     )
 
 
-def _last_expendable() -> Any:
+def _last_expendable() -> Combinable:
     return F("service__target_revision__number") - settings.KEEP_REVISIONS
 
 

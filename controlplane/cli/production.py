@@ -1,6 +1,7 @@
 """What `migrate`, `web` and `worker` share: separate processes that meet only in PostgreSQL and Redis."""
 
 import argparse
+import logging
 import os
 
 from controlplane import variables
@@ -34,6 +35,7 @@ def set_up(*, serving: bool) -> None:
     for name, default in (("MODELWARD_LOG_FORMAT", "json"), ("MODELWARD_LOG_LEVEL", "info")):
         os.environ[name] = os.environ.get(name) or default
     os.environ["DJANGO_SETTINGS_MODULE"] = "controlplane.settings"
+    logging.captureWarnings(True)
     django.setup()
 
 

@@ -29,7 +29,9 @@ def run(arguments: argparse.Namespace) -> int:
     startup.require_ready(arguments.wait)
     worker = new_worker(own_name())
     if arguments.port is not None:
-        WorkerProbe(own_name(), worker.rounds).serve(embedded.listen(arguments.host, arguments.port))
+        listener = embedded.listen(arguments.host, arguments.port)
+        WorkerProbe(own_name(), worker.rounds).serve(listener)
+        logger.info("Probes are answered at %s:%s", *listener.getsockname()[:2])
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, _stop)
     logger.info("The worker is starting.", extra={"fields": {"worker": own_name()}})

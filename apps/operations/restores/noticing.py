@@ -53,7 +53,7 @@ def declare_restore(cause: str) -> None:
     with workflow_lock():
         now, newest = timezone.now(), AuditEvent.objects.first()
         # The next check notes the new storage.
-        Continuity(pk=1, restored_at=now, data_as_of=newest and newest.at, cause=cause).save()
+        Continuity(pk=1, restored_at=now, data_as_of=newest.at if newest else None, cause=cause).save()
         services = Delivery.objects.filter(service__deleted_at=None).update(held=True, lease="", lease_expires_at=None)
         Hold.objects.all().delete()
         Census.objects.all().delete()
