@@ -146,8 +146,6 @@ def test_from_an_empty_database_to_restores_by_either_tool(installation, tmp_pat
 
     assert wait_for(lambda: caused(worker), "the task's line")[0]["task"] == "releases.plan"
     assert wait_for(lambda: caused(web), "the request's line")[0]["status"] == 202
-    with redis.Redis.from_url(installation.variables["REDIS_URL"]) as broker:
-        assert broker.keys("modelward:witness:*")
 
     for process in (web, worker):
         process.terminate()
@@ -157,6 +155,12 @@ def test_from_an_empty_database_to_restores_by_either_tool(installation, tmp_pat
     assert installation.sql("SELECT count(*) FROM drift_worker") == [(0,)]
     assert installation.sql("SELECT restored_at FROM operations_continuity") == [(None,)]
     assert not (tmp_path / "unused").exists()
+
+    # As after a snapshot of the volume is put back: Redis remembers an event that the database lacks.
+    with redis.Redis.from_url(installation.variables["REDIS_URL"]) as broker:
+        (key,) = broker.keys("modelward:witness:*")
+        broker.set(key, json.dumps({**json.loads(broker.get(key)), "event": 1000}))
+    assert "The database has gone back in time" in said(start("migrate"))
 
     ((programs,),) = installation.sql("SELECT setting FROM pg_config WHERE name = 'BINDIR'")
     url, dump = installation.variables["DATABASE_URL"], tmp_path / "dump"
