@@ -1,7 +1,7 @@
 """Writing to the audit trail. Call it inside the transaction of the write that it records."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from datetime import datetime
 
 from apps.audit.models import AuditEvent
@@ -17,9 +17,18 @@ IDENTITY_PROVIDER = "system:oidc"
 
 def record(actor: object, action: str, target: object, /, *, team: object = "", **detail: object) -> None:
     """`action` is `subject.verb`, such as `change.approved`. With no `team`, only site admins see the event."""
+    event(actor, action, target, team=team, **detail).save()
+
+
+def record_all(events: Iterable[AuditEvent]) -> None:
+    AuditEvent.objects.bulk_create(events)
+
+
+def event(actor: object, action: str, target: object, /, *, team: object = "", **detail: object) -> AuditEvent:
+    """For `record_all`."""
     if token := getattr(actor, "token", None):
         detail["token_id"] = token.pk
-    AuditEvent.objects.create(
+    return AuditEvent(
         actor=str(actor),
         action=action,
         target=shortened(redact_text(storable(str(target))), 400),

@@ -1,7 +1,8 @@
 """A namespace's pod policy and GPU quota. Planning checks them, and releasing checks them again."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from types import MappingProxyType
 
 from django.db.models import Sum
 
@@ -18,15 +19,15 @@ def policy_problems(item: Item) -> list[Problem]:
     return violations(item.rendering.objects_to_apply, item.namespace.policy)
 
 
-def quota_problems(items: Sequence[Item]) -> list[Problem]:
-    """A namespace that is over its quota may still shrink, or stay as it is."""
+def quota_problems(items: Sequence[Item], promised: Mapping[int, int] = MappingProxyType({})) -> list[Problem]:
+    """A namespace that is over its quota may still shrink, or stay as it is. `promised` is growth not yet stored."""
     growth: dict[Namespace, int] = defaultdict(int)
     for item in items:
         growth[item.namespace] += item.gpus_after - item.gpus_before
     problems = []
     for namespace, more in growth.items():
-        quota = namespace.policy.gpu_quota
-        if quota is not None and more > 0 and (total := _gpus_in(namespace) + more) > quota:
+        quota = namespace.policy.gpu_quota if more > 0 else None
+        if quota is not None and (total := _gpus_in(namespace) + promised.get(namespace.pk, 0) + more) > quota:
             message = f"{namespace} would have {total} GPUs, and its quota is {quota}. Use fewer, or ask an admin."
             problems.append(Problem(message, "spec"))
     return problems

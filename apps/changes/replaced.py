@@ -35,16 +35,17 @@ def fate_of(revision: Revision) -> str:
     return f"was {verb} change {item.change_id}"
 
 
-def note_release(item: Item) -> None:
-    """Call it under the workflow lock, once the item has its revision."""
-    if item.rendering is None or item.generation == 1:
-        return
-    for revision in replaced_revisions([item.service_id]):
+def note_releases(items: Iterable[Item]) -> None:
+    """Call it under the workflow lock, once the items have their revisions."""
+    later = {item.service_id: item for item in items if item.generation != 1}
+    for revision in replaced_revisions(later):
+        item = later[revision.service_id]
         # A service that is made anew starts afresh.
-        if item.action == Action.CREATE or comeback_of(revision, item.rendering) == "same":
+        if item.rendering and (item.action == Action.CREATE or comeback_of(revision, item.rendering) == "same"):
             Revision.objects.filter(pk=revision.pk).update(replaced_by=None)
             detail = {"change": item.change_id, "revision": revision.number}
             record(WORKER, "service.protection_ended", item.service, team=item.namespace.team, **detail)
-    base = item.base_revision
-    if base and (item.restores_id or item.is_hotfix) and not same_result(base.rendering, item.rendering):
-        Revision.objects.filter(pk=base.pk).update(replaced_by=item.revision)
+    for item in later.values():
+        base, new = item.base_revision, item.rendering
+        if base and new and (item.restores_id or item.is_hotfix) and not same_result(base.rendering, new):
+            Revision.objects.filter(pk=base.pk).update(replaced_by=item.revision)

@@ -1,5 +1,7 @@
 """A change or a plan as one user sees it. The page and the API both show this."""
 
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -7,7 +9,8 @@ from apps.accounts.access import roles_from
 from apps.accounts.models import Role, Team, User
 from apps.changes import decisions, steering
 from apps.changes.gates import Standing, is_approver_at, may_declare_emergency, standing_of
-from apps.changes.models import UNRELEASED, Action, Approval, Change, Comment, Gate, Item, PresetEdit, State
+from apps.changes.models import UNRELEASED, Action, Approval, Change, Comment, Gate, PresetEdit, State
+from apps.changes.outlines import AnyItem, outlines_of, with_details
 from apps.changes.planning import Plan
 from apps.changes.progress import state_of
 from apps.changes.proposing import may_rework
@@ -29,7 +32,7 @@ class Review:
     user: User
     change: Change
     gates: list[GateReview]
-    items: list[Item]
+    items: Sequence[AnyItem]
     preset_edits: list[PresetEdit]
     comments: list[Comment] = field(default_factory=list)
 
@@ -122,7 +125,7 @@ class Review:
         return bool(decisions.reviewable_emergencies(self.user, self.change))
 
 
-def review_of(user: User, subject: Change | Plan) -> Review:
+def review_of(user: User, subject: Change | Plan, *, in_outline: bool = False) -> Review:
     if isinstance(subject, Plan):
         # Its author may edit all of it, and so may see all of it.
         return _assemble(user, subject.change, subject.gates, subject.items, subject.preset_edits)
@@ -132,35 +135,27 @@ def review_of(user: User, subject: Change | Plan) -> Review:
         .select_related("change", "team", "second_team", "environment", "emergency_by", "emergency_reviewed_by")
         .select_related("paused_by")
     )
-    items = (
-        visible_items(user)
-        .filter(change=subject)
-        .select_related(
-            "namespace__cluster",
-            "namespace__team",
-            "namespace__environment",
-            "rendering__preset_version",
-            "base_revision__rendering",
-            "revision",
-            "restores",
-            "service__status",
-            "verification",
-        )
-        .defer("verification__evidence")
-    )
+    visible = visible_items(user).filter(change=subject)
+    items: Sequence[AnyItem] = outlines_of(visible) if in_outline else list(with_details(visible))
     edits = visible_preset_edits(user).filter(change=subject).select_related("version__preset__team")
-    review = _assemble(user, subject, list(gates), list(items), list(edits))
+    review = _assemble(user, subject, list(gates), items, list(edits))
     # Read after the items, so that a change which they show as settled never comes with an earlier outcome.
     subject.refresh_from_db(fields=["state", "outcome"])
     review.comments = list(subject.comments.select_related("user"))
     return review
 
 
-def _assemble(user: User, change: Change, gates: list[Gate], items: list[Item], edits: list[PresetEdit]) -> Review:
+def _assemble(
+    user: User, change: Change, gates: list[Gate], items: Sequence[AnyItem], edits: list[PresetEdit]
+) -> Review:
     review = Review(user, change, [], items, edits)
+    states = defaultdict(set)
+    for item in items:
+        states[item.gate_id].add(item.state)
     for gate in gates:
         standing = standing_of(gate)
-        state = state_of(item.state for item in items if (item.gate_id == gate.pk if gate.pk else item.gate is gate))
+        # Nothing in a plan has an id, and all of it is pending.
+        state = state_of(states[gate.pk]) if gate.pk else State.PENDING
         teams = [gate.team] if standing.tally.missing else []
         teams += [gate.second_team] if gate.second_team and standing.tally.second_team_missing else []
         done = [*review.authors, *(approval.user for approval in standing.approvals)]

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
-from apps.changes.models import UNRELEASED, Action, Change, Gate, Item, Outcome, State
+from apps.changes.models import UNRELEASED, Action, Change, Gate, Outcome, State
+from apps.changes.outlines import AnyItem
 
 STATES = ("waiting", "rolling", "paused", "stopped", "done")
 
@@ -27,10 +28,12 @@ class Rollout:
         return self.total - self.waiting - self.rolling
 
 
-def rollout_of(change: Change, gates: Sequence[Gate], items: Sequence[Item]) -> Rollout:
+def rollout_of(change: Change, gates: Sequence[Gate], items: Sequence[AnyItem]) -> Rollout:
     # An amendment's item for a service replaces the earlier one.
     latest = {(item.namespace_id, item.name): item for item in items if item.action != Action.NONE}.values()
-    counts = Counter(map(progress_of, latest))
+    counts: Counter[str] = Counter()
+    for standing, count in Counter((item.state, item.outcome) for item in latest).items():
+        counts[progress_of(*standing)] += count
     paused = paused_gates(gates, items)
     if paused:
         state = "paused" if all(gate.paused_by_id for gate in paused) else "stopped"
@@ -39,26 +42,26 @@ def rollout_of(change: Change, gates: Sequence[Gate], items: Sequence[Item]) -> 
     return Rollout(state, change.wave_size, len(latest), **counts)
 
 
-def stages_of(change: Change, items: Sequence[Item]) -> list[tuple[Item, Rollout]]:
+def stages_of(change: Change, items: Sequence[AnyItem]) -> list[tuple[AnyItem, Rollout]]:
     """In their order, each with one of its items, which names the place."""
     work = sorted((item for item in items if item.action != Action.NONE), key=lambda item: item.stage)
     stages = [list(members) for _, members in groupby(work, key=lambda item: item.stage)]
     return [(members[0], rollout_of(change, [], members)) for members in stages]
 
 
-def paused_gates(gates: Sequence[Gate], items: Sequence[Item]) -> list[Gate]:
+def paused_gates(gates: Sequence[Gate], items: Sequence[AnyItem]) -> list[Gate]:
     unfinished = {item.gate_id for item in items if item.state in UNRELEASED}
     return [gate for gate in gates if gate.paused_at and gate.pk in unfinished]
 
 
-def progress_of(item: Item) -> str:
-    """The name of the count of a Rollout that it belongs to."""
-    if item.state in UNRELEASED:
+def progress_of(state: str, outcome: str) -> str:
+    """The name of the count of a Rollout that an item belongs to."""
+    if state in UNRELEASED:
         return "waiting"
-    if item.state == State.APPLYING or (item.state == State.APPLIED and not item.outcome):
+    if state == State.APPLYING or (state == State.APPLIED and not outcome):
         return "rolling"
-    if item.state == State.FAILED or item.outcome in (Outcome.UNHEALTHY, Outcome.ROLLED_BACK):
+    if state == State.FAILED or outcome in (Outcome.UNHEALTHY, Outcome.ROLLED_BACK):
         return "failed"
-    if item.state != State.APPLIED:
+    if state != State.APPLIED:
         return "skipped"
-    return "succeeded" if item.outcome == Outcome.HEALTHY else "inconclusive"
+    return "succeeded" if outcome == Outcome.HEALTHY else "inconclusive"

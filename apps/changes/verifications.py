@@ -30,7 +30,7 @@ class VerificationReview:
             return self.item.verdict
         if self.watch and self.watch.soak_from:
             return "soaking"
-        return "waiting" if progress_of(self.item) in ("waiting", "rolling") else "skipped"
+        return "waiting" if progress_of(self.item.state, self.item.outcome) in ("waiting", "rolling") else "skipped"
 
     @property
     def reason(self) -> str:

@@ -28,6 +28,7 @@ class ServiceFilter(django_filters.FilterSet):  # type: ignore[misc]
             "applied_revision__number": "revision",
             "status__sync": "sync",
             "status__health": "health",
+            "status__checked_at": "checked_at",
         }
     )
 

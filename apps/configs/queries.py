@@ -4,6 +4,7 @@ from django.db.models import Q, QuerySet
 
 from apps.accounts.access import has_role, require_role, teams_of
 from apps.accounts.models import Role, User
+from apps.clusters.models import Namespace
 from apps.configs.models import Preset, Revision, Service
 from controlplane.domain.errors import Forbidden, NotFound
 
@@ -14,6 +15,16 @@ def visible_services(user: User) -> QuerySet[Service]:
         .select_related("status", "applied_revision", "namespace__cluster", "namespace__team", "namespace__environment")
         .order_by("name", "id")
     )
+
+
+def whole_namespaces() -> QuerySet[Namespace]:
+    """To prefetch for many rows, which then share a few objects."""
+    return Namespace.objects.select_related("cluster", "team", "environment")
+
+
+def unread_in(*renderings: str) -> list[str]:
+    """The bulky fields that workers do not read, to defer, for each path to a rendering."""
+    return [f"{path}__{field}" for path in renderings for field in ("document", "values")]
 
 
 def get_service(user: User, service_id: int) -> Service:

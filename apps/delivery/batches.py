@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 from datetime import datetime, timedelta
 
 from django.db import DatabaseError, connection
-from django.db.models import F, Q, QuerySet
+from django.db.models import F, Prefetch, Q, QuerySet
 from django.utils import timezone
 
 from apps.changes.models import Item
@@ -17,6 +17,7 @@ from apps.clusters.connections import client_for, installation_id
 from apps.clusters.models import Cluster
 from apps.clusters.queries import frozen_until
 from apps.configs.locking import workflow_lock
+from apps.configs.queries import unread_in, whole_namespaces
 from apps.configs.renderings import objects_by_key
 from apps.delivery.attempts import Attempt
 from apps.delivery.models import Delivery, InventoryEntry
@@ -81,15 +82,7 @@ def claim(cluster_id: int, lease: str) -> list[Attempt]:
     with workflow_lock():
         ids = list(due_in(cluster_id).order_by("due_at", "pk").values_list("pk", flat=True)[:BATCH])
         Delivery.objects.filter(pk__in=ids).update(lease=lease, lease_expires_at=timezone.now() + LEASE)
-        deliveries = list(
-            Delivery.objects.filter(pk__in=ids).select_related(
-                "service__namespace__cluster",
-                "service__namespace__team",
-                "service__namespace__environment",
-                "service__target_revision__rendering",
-                "service__applied_revision__rendering",
-            )
-        )
+        deliveries = list(_with_targets(ids))
         entries = [
             InventoryEntry(service=each.service, namespace=each.service.namespace, kind=kind, name=name)
             for each in deliveries
@@ -106,6 +99,12 @@ def claim(cluster_id: int, lease: str) -> list[Attempt]:
         for service_id, takes_over in imports.values_list("service", "takes_over"):
             attempts[service_id].takes_over = takes_over
     return list(attempts.values())
+
+
+def _with_targets(ids: list[int]) -> QuerySet[Delivery]:
+    renderings = [f"service__{side}_revision__rendering" for side in ("target", "applied")]
+    rows = Delivery.objects.filter(pk__in=ids).select_related(*renderings).defer(*unread_in(*renderings))
+    return rows.prefetch_related(Prefetch("service__namespace", whole_namespaces()))
 
 
 def run(attempts: list[Attempt], lease: str) -> bool:

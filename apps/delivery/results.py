@@ -4,106 +4,122 @@ from datetime import datetime, timedelta
 
 from django.utils import timezone
 
-from apps.audit.actions import WORKER, record
+from apps.audit.actions import WORKER, event, record_all
+from apps.audit.models import AuditEvent
 from apps.changes.models import Item, Outcome, State
 from apps.changes.progress import announce_settled, refresh, supersede
+from apps.configs.bulk import save_fields
 from apps.configs.locking import workflow_lock
-from apps.configs.models import Health, Service, ServiceStatus, Sync
+from apps.configs.models import Health, Revision, Service, ServiceStatus, Sync
 from apps.delivery.attempts import Attempt
 from apps.delivery.models import Delivery, InventoryEntry
 from controlplane.domain.backoff import backoff
 
 _LOOK_AGAIN = timedelta(seconds=5)
+_OF_DELIVERY = ("due_at", "revert_requested", "attempts", "error", "gave_up", "held")
+_OF_LEASE = ("lease", "lease_expires_at", "finished_at")
+_OF_ITEM = ("state", "error", "waiting_for", "outcome", "awaits_outcome")
 
 
 def write_back(attempts: list[Attempt], lease: str) -> None:
     """A worker that has lost its lease only audits what it wrote: whoever took over knows the rest better."""
     with workflow_lock():
         now = timezone.now()
-        still_held = Delivery.objects.filter(lease=lease).in_bulk([attempt.delivery.pk for attempt in attempts])
-        settled: list[Item] = []
-        for attempt in attempts:
-            if delivery := still_held.get(attempt.delivery.pk):
-                settled += _note(attempt, delivery, now)
-            elif attempt.written or attempt.removed:
-                record(
-                    WORKER, "service.written", attempt.service, team=attempt.service.namespace.team, **_writes(attempt)
-                )
-        refresh(item.change_id for item in settled)
-        announce_settled(item.gate_id for item in settled)
+        rows = Delivery.objects.filter(lease=lease).select_related("service__status")
+        deliveries = rows.in_bulk([attempt.delivery.pk for attempt in attempts])
+        held = [attempt for attempt in attempts if attempt.delivery.pk in deliveries]
+        record_all(filter(None, (_event_of(each, is_held=each.delivery.pk in deliveries) for each in attempts)))
+        _note_inventory(held)
+        for attempt in held:
+            _note(attempt, deliveries[attempt.delivery.pk], now)
+        services = [delivery.service for delivery in deliveries.values()]
+        save_fields(deliveries.values(), *_OF_DELIVERY, *_OF_LEASE)
+        save_fields(services, "applied_generation", "applied_revision", "deleted_at")
+        save_fields(
+            (each.status for each in services), "sync", "sync_reason", "health", "health_reason", "check_due_at"
+        )
+        applied = [each.applied_revision_id for each in services if each.applied_revision_id]
+        Revision.objects.filter(pk__in=applied, applied_at=None).update(applied_at=now)
+        _note_items([attempt for attempt in held if attempt.is_new_generation])
 
 
-def _note(attempt: Attempt, delivery: Delivery, now: datetime) -> list[Item]:
-    service = attempt.service
-    written = [entry for entry in attempt.inventory.values() if str(entry) in attempt.written]
-    InventoryEntry.objects.bulk_update(written, ["uid", "fingerprint"])
-    InventoryEntry.objects.filter(pk__in=[entry.pk for entry in attempt.removed]).delete()
-    _audit(attempt)
+def _note_inventory(attempts: list[Attempt]) -> None:
+    written = (entry for each in attempts for entry in each.inventory.values() if str(entry) in each.written)
+    save_fields(written, "uid", "fingerprint")
+    if removed := [entry.pk for each in attempts for entry in each.removed]:
+        InventoryEntry.objects.filter(pk__in=removed).delete()
 
-    settled = []
+
+def _note(attempt: Attempt, delivery: Delivery, now: datetime) -> None:
+    """`delivery`, its service and its status are as they are now; the attempt's are as they were claimed."""
     if attempt.is_new_generation and attempt.landed:
-        settled = _note_landing(service, now)
-    elif attempt.is_new_generation and attempt.error_is_permanent:
-        settled = _settle(service, state=State.FAILED, error=attempt.error)
-    elif attempt.is_new_generation:
-        waiting = Item.objects.filter(service=service, generation=service.generation, state=State.APPLYING)
-        waiting.update(waiting_for=attempt.postponed_because or (attempt.error and f"Trying again. {attempt.error}"))
-
+        _note_landing(attempt.service, delivery.service, now)
     if delivery.requests == attempt.delivery.requests:
         delivery.held |= attempt.found_newer
         _schedule(attempt, delivery, now)
-        _show(attempt)
+        _show(attempt, delivery.service.status)
     delivery.lease, delivery.lease_expires_at, delivery.finished_at = "", None, now
-    delivery.save()
     if attempt.written or attempt.error or attempt.is_new_generation or attempt.delivery.revert_requested:
-        ServiceStatus.objects.filter(service=service).update(check_due_at=now)
-    return settled
+        delivery.service.status.check_due_at = now
 
 
-def _writes(attempt: Attempt) -> dict[str, object]:
-    return {"written": attempt.written, "removed": [str(entry) for entry in attempt.removed]}
-
-
-def _audit(attempt: Attempt) -> None:
+def _event_of(attempt: Attempt, *, is_held: bool) -> AuditEvent | None:
     service = attempt.service
-    detail = _writes(attempt)
-    if service.target and service.target_revision:
+    detail: dict[str, object] = {"written": attempt.written, "removed": [str(entry) for entry in attempt.removed]}
+    if is_held and service.target and service.target_revision:
         detail["revision"] = service.target_revision.number
-    if attempt.landed and attempt.takes_over:
+    if is_held and attempt.landed and attempt.takes_over:
         detail["imported"] = list(attempt.takes_over)
-    if attempt.error_is_permanent:
+    if is_held and attempt.error_is_permanent:
         action, detail["error"] = "service.failed", attempt.error
-    elif attempt.landed and attempt.is_new_generation:
+    elif is_held and attempt.landed and attempt.is_new_generation:
         action = "service.deleted" if service.removal else "service.applied"
-    elif attempt.landed and attempt.delivery.revert_requested:
+    elif is_held and attempt.landed and attempt.delivery.revert_requested:
         action = "service.reverted"
     elif attempt.written or attempt.removed:
         action = "service.written" if attempt.written else "service.pruned"
     else:
-        return
-    record(WORKER, action, service, team=service.namespace.team, **detail)
+        return None
+    return event(WORKER, action, service, team=service.namespace.team, **detail)
 
 
-def _note_landing(service: Service, now: datetime) -> list[Item]:
-    row = Service.objects.filter(pk=service.pk)
-    row.update(
-        applied_generation=service.generation, applied_revision=None if service.removal else service.target_revision
-    )
-    if service.removal:
-        row.filter(generation=service.generation).update(deleted_at=now)
-        return _settle(service, state=State.APPLIED, error="", outcome=Outcome.HEALTHY)
-    service.revisions.filter(pk__in=row.values("applied_revision"), applied_at=None).update(applied_at=now)
-    return _settle(service, state=State.APPLIED, error="", awaits_outcome=True)
+def _note_landing(claimed: Service, service: Service, now: datetime) -> None:
+    service.applied_generation = claimed.generation
+    service.applied_revision_id = None if claimed.removal else claimed.target_revision_id
+    if claimed.removal and service.generation == claimed.generation:
+        service.deleted_at = now
 
 
-def _settle(service: Service, **result: object) -> list[Item]:
-    released = Item.objects.filter(service=service)
-    passed_over = released.filter(generation__lt=service.generation, state=State.APPLYING)
-    supersede(passed_over, "A later change reached the cluster first.")
-    own = released.filter(generation=service.generation, state__in=[State.APPLYING, State.FAILED])
-    items = list(own.only("change", "gate"))
-    own.update(waiting_for="", **result)
-    return items
+def _note_items(attempts: list[Attempt]) -> None:
+    by_service = {attempt.service.pk: attempt for attempt in attempts}
+    unsettled = Item.objects.filter(service__in=by_service, state__in=[State.APPLYING, State.FAILED])
+    noted, settled, passed_over = [], [], []
+    for item in unsettled.only("change", "gate", "service", "generation", *_OF_ITEM).exclude(generation=None):
+        attempt = by_service[item.service_id]
+        is_over = attempt.landed or attempt.error_is_permanent
+        if item.generation != attempt.service.generation:
+            if is_over and item.state == State.APPLYING and (item.generation or 0) < attempt.service.generation:
+                passed_over.append(item.pk)
+        elif is_over:
+            settled.append(_settled(item, attempt))
+        elif item.state == State.APPLYING:
+            item.waiting_for = attempt.postponed_because or (attempt.error and f"Trying again. {attempt.error}")
+            noted.append(item)
+    save_fields([*noted, *settled], *_OF_ITEM)
+    if passed_over:
+        supersede(Item.objects.filter(pk__in=passed_over), "A later change reached the cluster first.")
+    refresh(item.change_id for item in settled)
+    announce_settled(item.gate_id for item in settled)
+
+
+def _settled(item: Item, attempt: Attempt) -> Item:
+    item.state, item.error = (State.APPLIED, "") if attempt.landed else (State.FAILED, attempt.error)
+    item.waiting_for = ""
+    if attempt.landed and attempt.service.removal:
+        item.outcome = Outcome.HEALTHY
+    elif attempt.landed:
+        item.awaits_outcome = True
+    return item
 
 
 def _schedule(attempt: Attempt, delivery: Delivery, now: datetime) -> None:
@@ -121,14 +137,16 @@ def _schedule(attempt: Attempt, delivery: Delivery, now: datetime) -> None:
         delivery.due_at = now + _LOOK_AGAIN
 
 
-def _show(attempt: Attempt) -> None:
+def _show(attempt: Attempt, status: ServiceStatus) -> None:
     """What an unreachable cluster has made unknown stays so."""
-    status = ServiceStatus.objects.filter(service=attempt.service, sync=Sync.APPLYING)
+    if status.sync != Sync.APPLYING:
+        return
     if attempt.landed:
+        status.sync, status.sync_reason = Sync.IN_SYNC, attempt.error
         # The old health says nothing of what has just been written.
-        fresh = {"health": Health.PROGRESSING, "health_reason": "Just applied."} if attempt.written else {}
-        status.update(sync=Sync.IN_SYNC, sync_reason=attempt.error, **fresh)
+        if attempt.written:
+            status.health, status.health_reason = Health.PROGRESSING, "Just applied."
     elif attempt.error_is_permanent:
-        status.update(sync=Sync.FAILED, sync_reason=attempt.error)
+        status.sync, status.sync_reason = Sync.FAILED, attempt.error
     elif attempt.error or attempt.postponed_because:
-        status.update(sync_reason=attempt.error or attempt.postponed_because)
+        status.sync_reason = attempt.error or attempt.postponed_because

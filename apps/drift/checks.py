@@ -5,18 +5,20 @@ from collections.abc import Iterable
 from datetime import datetime, timedelta
 from itertools import groupby
 
-from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Prefetch, QuerySet
 from django.utils import timezone
 
 from apps.clusters.connections import client_for, installation_id
+from apps.configs.bulk import save_fields
 from apps.configs.locking import workflow_lock
 from apps.configs.models import Health, Revision, Service, ServiceStatus, Sync
-from apps.delivery.models import Delivery, InventoryEntry
+from apps.configs.queries import unread_in, whole_namespaces
+from apps.delivery.models import Delivery
 from apps.drift.episodes import note_drift
 from apps.drift.inspection import Finding, Inspector
 from controlplane.clients.kubernetes import ClusterUnreachable
 from controlplane.clients.kubernetes.converge import LiveObjects
+from controlplane.domain.plain_text import storable
 
 logger = logging.getLogger(__name__)
 
@@ -25,6 +27,7 @@ _RETRY = timedelta(seconds=15)
 # For what wakes no watch: the events that explain a pod that does not start, and objects without the label.
 _POLL = timedelta(seconds=5)
 _RESYNC = timedelta(minutes=5)
+_OF_STATUS = [field.name for field in ServiceStatus._meta.concrete_fields if not field.primary_key]
 
 
 def statuses_in(cluster_id: int) -> QuerySet[ServiceStatus]:
@@ -49,25 +52,24 @@ def check_batch(cluster_id: int) -> bool:
         ids = list(due_in(cluster_id).order_by("check_due_at", "pk").values_list("pk", flat=True)[:_BATCH])
         # Putting the check off is the claim: if this worker dies, it comes due again.
         ServiceStatus.objects.filter(pk__in=ids).update(check_due_at=started + _RETRY)
-        services = list(_with_state(ids).select_related("applied_revision__rendering").prefetch_related("inventory"))
+        services = list(_with_objects(ids))
     try:
         findings = list(_inspect(services))
     except ClusterUnreachable:
         return False
     with workflow_lock():
-        present = _with_state(ids).in_bulk()
-        for finding in findings:
-            try:
-                with transaction.atomic():
-                    _store(finding, present[finding.service.pk], started)
-            except Exception:
-                logger.exception("A check could not be stored. service=%s", finding.service)
+        _store(findings, started)
     return bool(ids)
 
 
 def _with_state(ids: list[int]) -> QuerySet[Service]:
-    related = ("status", "delivery", "namespace__cluster", "namespace__team")
-    return Service.objects.filter(pk__in=ids).select_related(*related).order_by("namespace_id")
+    return Service.objects.filter(pk__in=ids).select_related("status", "delivery").order_by("namespace_id")
+
+
+def _with_objects(ids: list[int]) -> QuerySet[Service]:
+    rendering = "applied_revision__rendering"
+    services = _with_state(ids).select_related(rendering).defer(*unread_in(rendering))
+    return services.prefetch_related("inventory", Prefetch("namespace", whole_namespaces()))
 
 
 def _inspect(services: list[Service]) -> Iterable[Finding]:
@@ -86,14 +88,34 @@ def _inspect(services: list[Service]) -> Iterable[Finding]:
                 yield Finding(service, problem="Modelward failed to check this service. Its log has the cause.")
 
 
-def _store(finding: Finding, service: Service, started: datetime) -> None:
+def _store(findings: list[Finding], started: datetime) -> None:
+    ids, now = [finding.service.pk for finding in findings], timezone.now()
+    present = _with_state(ids).filter(namespace__cluster__reachable=True).in_bulk()
+    # A later check may have overtaken this one.
+    present = {pk: each for pk, each in present.items() if (each.status.checked_at or started) <= started}
+    looked = []
+    for finding in (each for each in findings if each.service.pk in present):
+        service = present[finding.service.pk]
+        if finding.is_outdated or _progress(service) != _progress(finding.service):
+            service.status.check_due_at = now
+            continue
+        _note(finding, service, started, now)
+        if finding.drift is not None:
+            looked.append(finding)
+    save_fields((service.status for service in present.values()), *_OF_STATUS)
+    save_fields((entry for finding in looked for entry in finding.verified), "uid", "fingerprint")
+    save_fields(filter(None, map(_with_new_templates, looked)), "template_hashes")
+    _note_episodes(looked, now)
+
+
+def _note_episodes(findings: list[Finding], now: datetime) -> None:
+    for service_id, heal_at in note_drift({each.service: each.drift or [] for each in findings}, now).items():
+        ServiceStatus.objects.filter(pk=service_id, check_due_at__gt=heal_at).update(check_due_at=heal_at)
+
+
+def _note(finding: Finding, service: Service, started: datetime, now: datetime) -> None:
     """`service` is as it is now; `finding.service` as it was when the check began."""
-    status, now = service.status, timezone.now()
-    if not service.namespace.cluster.reachable or (status.checked_at and status.checked_at > started):
-        return
-    if finding.is_outdated or _progress(service) != _progress(finding.service):
-        ServiceStatus.objects.filter(pk=status.pk).update(check_due_at=now)
-        return
+    status = service.status
     next_checks = [now + _RESYNC]
     if status.check_due_at and status.check_due_at != started + _RETRY:
         next_checks.append(status.check_due_at)
@@ -104,15 +126,11 @@ def _store(finding: Finding, service: Service, started: datetime) -> None:
     else:
         _show(finding, service)
         status.checked_at, status.checked_generation = started, service.applied_generation
-        if status.health == Health.PROGRESSING or finding.is_unwatched:
+        if (status.health == Health.PROGRESSING and status.wanted_pods) or finding.is_unwatched:
             next_checks.append(now + _POLL)
     status.check_due_at = min(next_checks)
-    status.save()
-    if finding.drift is not None:
-        InventoryEntry.objects.bulk_update(finding.verified, ["uid", "fingerprint"])
-        _remember_templates(finding)
-        if heal_at := note_drift(finding.service, finding.drift, now):
-            ServiceStatus.objects.filter(pk=status.pk, check_due_at__gt=heal_at).update(check_due_at=heal_at)
+    # One text that the database refuses would fail the whole batch.
+    status.sync_reason, status.health_reason = storable(status.sync_reason), storable(status.health_reason)
 
 
 def _progress(service: Service) -> tuple[object, ...]:
@@ -139,8 +157,9 @@ def _show(finding: Finding, service: Service) -> None:
         status.health, status.health_reason = Health.UNKNOWN, "Nothing has been applied yet."
 
 
-def _remember_templates(finding: Finding) -> None:
+def _with_new_templates(finding: Finding) -> Revision | None:
     revision = finding.service.applied_revision
-    if revision and not finding.drift and not finding.template_hashes <= set(revision.template_hashes):
-        hashes = sorted({*revision.template_hashes, *finding.template_hashes})
-        Revision.objects.filter(pk=revision.pk).update(template_hashes=hashes)
+    if not revision or finding.drift or finding.template_hashes <= set(revision.template_hashes):
+        return None
+    revision.template_hashes = sorted({*revision.template_hashes, *finding.template_hashes})
+    return revision

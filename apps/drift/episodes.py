@@ -1,7 +1,11 @@
 """The history of drift, and healing. Call these under the workflow lock."""
 
+import logging
+from collections.abc import Mapping
 from dataclasses import asdict
 from datetime import datetime
+
+from django.db import transaction
 
 from apps.audit.actions import WORKER, record
 from apps.changes.progress import listing
@@ -13,19 +17,38 @@ from apps.notifications.actions import notify
 from controlplane.domain.drift import Drift
 from controlplane.domain.healing import next_heal
 
+logger = logging.getLogger(__name__)
+
 Ending = DriftEpisode.Ending
 
 
-def note_drift(service: Service, drift: list[Drift], now: datetime) -> datetime | None:
-    """Returns the time at which a heal that has to wait may go ahead."""
-    episode = service.drift_episodes.filter(ended_at=None).first()
+def note_drift(found: Mapping[Service, list[Drift]], now: datetime) -> dict[int, datetime]:
+    """Returns, by service, the time at which a heal that has to wait may go ahead."""
+    episodes = {each.service_id: each for each in DriftEpisode.objects.filter(service__in=found, ended_at=None)}
+    drifted = [service for service, drift in found.items() if drift]
+    Healing.objects.bulk_create((Healing(service=service) for service in drifted), ignore_conflicts=True)
+    healings = Healing.objects.in_bulk([service.pk for service in drifted])
+    waits = {}
+    for service in (each for each in found if each.pk in episodes or each.pk in healings):
+        try:
+            with transaction.atomic():
+                if heal_at := _note(service, found[service], episodes.get(service.pk), healings.get(service.pk), now):
+                    waits[service.pk] = heal_at
+        except Exception:
+            logger.exception("Drift could not be stored. service=%s", service)
+    return waits
+
+
+def _note(
+    service: Service, drift: list[Drift], episode: DriftEpisode | None, healing: Healing | None, now: datetime
+) -> datetime | None:
     if episode and (episode.generation != service.generation or not drift):
         is_replaced = episode.generation != service.generation
         _end(episode, Ending.NEW_REVISION if is_replaced else episode.answer or Ending.UNDONE, now)
         episode = None
-    if not drift:
+        healing = healing and Healing.objects.get(pk=healing.pk)
+    if not drift or not healing:
         return None
-    healing = Healing.objects.get_or_create(service=service)[0]
     is_held = healing.held_until is not None and healing.held_until > now
     differences = _dated(drift, episode, now)
     if episode is None:
@@ -43,7 +66,8 @@ def note_drift(service: Service, drift: list[Drift], now: datetime) -> datetime 
         episode.differences = differences
         episode.save()
         record(WORKER, "drift.changed", service, team=service.namespace.team, differences=differences)
-    if not service.target or service.target.effective_spec["drift"]["policy"] != "heal":
+    # Drift is looked for only where the applied revision is the target.
+    if not service.applied_revision or service.applied_revision.rendering.effective_spec["drift"]["policy"] != "heal":
         return None
     if is_held:
         return healing.held_until

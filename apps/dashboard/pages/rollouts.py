@@ -17,7 +17,7 @@ _ON_A_PAGE = 20
 
 @require_GET
 def rollout(request: PageRequest, change_id: int) -> HttpResponse:
-    review = review_of(request.user, get_change(request.user, change_id))
+    review = review_of(request.user, get_change(request.user, change_id), in_outline=True)
     return live_part(request, "changes/rollout.html", rollout_context(review))
 
 

@@ -11,7 +11,7 @@ from apps.changes.review import review_of
 from apps.changes.steering import halted_gates
 from apps.dashboard.base import PageRequest, live_part, page_of
 from apps.dashboard.pages.changes.editor import show_proposal
-from apps.dashboard.pages.changes.plans import plan_context, rollout_context
+from apps.dashboard.pages.changes.plans import page_of_work, plan_context, rollout_context
 from apps.releases import actions, steering
 from controlplane.domain.errors import Conflict, InvalidInput
 from controlplane.domain.plain_text import storable
@@ -39,9 +39,10 @@ def change_page(request: PageRequest, change_id: int) -> HttpResponse:
 
 @require_GET
 def progress(request: PageRequest, change_id: int) -> HttpResponse:
-    review = review_of(request.user, get_change(request.user, change_id))
+    review = review_of(request.user, get_change(request.user, change_id), in_outline=True)
     is_amended = request.GET.get("digest", review.change.digest) != review.change.digest
-    return live_part(request, "changes/progress.html", {**plan_context(request, review), "is_amended": is_amended})
+    page = page_of_work(request, review, with_renderings=False)
+    return live_part(request, "changes/progress.html", {"review": review, "page": page, "is_amended": is_amended})
 
 
 @require_POST
@@ -80,6 +81,6 @@ def decide(request: PageRequest, change_id: int) -> HttpResponse:
 
 
 def _page(request: PageRequest, change_id: int, *, typed: str = "", status: int = 200) -> HttpResponse:
-    review = review_of(request.user, get_change(request.user, change_id))
+    review = review_of(request.user, get_change(request.user, change_id), in_outline=True)
     context = {**plan_context(request, review), **rollout_context(review), "typed": typed}
     return render(request, "changes/review.html", context, status=status)
