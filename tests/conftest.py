@@ -17,7 +17,7 @@ def pytest_collection_modifyitems(items):
         fixtures = set(item.fixturenames)
         if fixtures & {"db", "transactional_db"} or item.get_closest_marker("django_db"):
             item.add_marker(pytest.mark.database)
-        if fixtures & {"empty_sandbox", "demo"}:
+        if fixtures & {"empty_sandbox", "own_cluster", "demo"}:
             item.add_marker(pytest.mark.cluster)
         if "browser" in fixtures:
             item.add_marker(pytest.mark.browser)

@@ -11,7 +11,6 @@ import pytest
 
 from apps.audit.models import AuditEvent
 from apps.clusters.models import Cluster
-from controlplane.sandbox import Sandbox
 from controlplane.sandbox.credentials import Credentials
 from tests.language.catalogue import EXTENDED
 from tests.language.writing import text_of
@@ -23,16 +22,9 @@ from tests.support.waiting import wait_for
 pytestmark = pytest.mark.on_sqlite
 
 
-@pytest.fixture(scope="module")
-def extended(tmp_path_factory):
-    """A cluster of its own, since others count on having no CRDs."""
-    with Sandbox(tmp_path_factory.mktemp("extended"), []) as sandbox:
-        yield sandbox.add_cluster("extended")
-
-
 @pytest.fixture
-def site(open_site, extended, worker):
-    return open_site(extended)
+def site(open_site, own_cluster, worker):
+    return open_site(own_cluster)
 
 
 class Admission(BaseHTTPRequestHandler):

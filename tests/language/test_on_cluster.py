@@ -4,7 +4,6 @@ import pytest
 
 from controlplane.domain.paths import Member, format_path, identifying_field
 from controlplane.domain.targets import pod_templates
-from controlplane.sandbox import Sandbox
 from controlplane.sandbox.admin import ApiError
 from tests.language.catalogue import BUILT_IN, EXTENDED
 from tests.language.writing import MINIMAL, one, outside_data, render_file, rendered, spec_for
@@ -17,13 +16,9 @@ TOLERATION = {"key": "nvidia.com/gpu", "operator": "Exists", "effect": "NoSchedu
 
 
 @pytest.fixture(scope="module")
-def admin(tmp_path_factory):
-    """A cluster of its own, since these tests install definitions and close a node."""
-    with Sandbox(tmp_path_factory.mktemp("language"), []) as sandbox:
-        cluster = sandbox.add_cluster("language")
-        cluster.create_namespace("models")
-        cluster.admin.patch("/api/v1/nodes/sandbox-cpu", {"spec": {"unschedulable": True}})
-        yield cluster.admin
+def admin(own_cluster):
+    own_cluster.admin.patch("/api/v1/nodes/sandbox-cpu", {"spec": {"unschedulable": True}})
+    return own_cluster.admin
 
 
 @pytest.fixture(scope="module")

@@ -25,3 +25,10 @@ def production(empty_sandbox):
 def sandbox(empty_sandbox, staging, production):
     """The sandbox with both clusters running."""
     return empty_sandbox
+
+
+@pytest.fixture(scope="module")
+def own_cluster(tmp_path_factory):
+    """For a file whose tests alter the whole cluster, as by installing CRDs. It has the namespace `models`."""
+    with Sandbox(tmp_path_factory.mktemp("own"), ["own"], namespaces=["models"]) as started:
+        yield started.clusters["own"]
