@@ -1,10 +1,10 @@
 """`modelward render`: prints the Kubernetes objects of a file's services, offline."""
 
 import argparse
-import re
 from collections.abc import Sequence
 
 from controlplane.cli.input_files import print_objects, print_problems, read_file
+from controlplane.cli.names import kubernetes_name
 from controlplane.domain.documents import Document, read_documents
 from controlplane.domain.errors import InvalidInput, Problem
 from controlplane.domain.json_types import JsonObject
@@ -13,13 +13,12 @@ from controlplane.domain.rendering import Place, PresetLayer
 from controlplane.domain.secrets import secrets_in
 from controlplane.domain.serving_runtimes import serving_runtimes_in
 from controlplane.domain.spec.document import PRESET_KIND
-from controlplane.domain.spec.scalars import NAME_PATTERN
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", metavar="FILE", help="services and their presets, as YAML or JSON; - is standard input")
     parser.add_argument("-o", "--output", choices=("yaml", "json"), default="yaml", help="json is one List")
-    parser.add_argument("-n", "--namespace", type=_namespace, help="for documents that name none")
+    parser.add_argument("-n", "--namespace", type=kubernetes_name, help="for documents that name none")
     parser.add_argument("--environment", help="apply the overrides for this environment")
     parser.add_argument("--cluster", help="apply the overrides for this cluster")
     parser.add_argument("--scrape", choices=("annotations", "podmonitor"), default="annotations")
@@ -40,12 +39,6 @@ def run(arguments: argparse.Namespace) -> int:
     print_problems(arguments.file, warnings, "warning: ")
     print_objects(objects, arguments.output)
     return 0
-
-
-def _namespace(text: str) -> str:
-    if not re.fullmatch(NAME_PATTERN, text):
-        raise argparse.ArgumentTypeError("use at most 63 lower-case letters, digits and inner hyphens")
-    return text
 
 
 def _render_all(documents: Sequence[Document], arguments: argparse.Namespace) -> tuple[list[JsonObject], list[Problem]]:
