@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from controlplane.domain.json_types import JsonObject
-from controlplane.domain.kinds import title_of
+from controlplane.domain.kinds import Key, title_of
 from controlplane.domain.paths import Member, Path, value_at
 from controlplane.domain.rendering import SERVICE_LABEL
 
@@ -22,6 +22,7 @@ MARKS = (SERVICE_LABEL, INSTALLATION_LABEL, OWNER_ANNOTATION, GENERATION_ANNOTAT
 _CONTROLLER = re.compile(r"controller|operator|webhook|admission|manager$|^(keda|k3s|rancher|glbc|reloader)", re.I)
 # Controllers by name, but what they write is somebody's configuration.
 _DEPLOYER = re.compile(r"argocd|kustomize-controller|helm-controller")
+_OWN_FILES = re.compile(r".*-config-[0-9a-f]{10}")
 
 
 def passes_metadata_on(kind: str) -> bool:
@@ -30,6 +31,11 @@ def passes_metadata_on(kind: str) -> bool:
     The one exception is kubectl's last-applied annotation. Such an object keeps its marks in there, and gets no label.
     """
     return kind == "InferenceService"
+
+
+def is_never_deleted(key: Key) -> bool:
+    """An imported ConfigMap. Its other users cannot all be seen: a CronJob has no pod between its runs."""
+    return key[0] == "ConfigMap" and not _OWN_FILES.fullmatch(key[1])
 
 
 @dataclass(frozen=True)

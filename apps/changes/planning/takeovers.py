@@ -1,6 +1,6 @@
 """The part of a dry run that imports objects which run already."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 
 from apps.changes.models import Item
 from apps.changes.planning.items import digest_of_item
@@ -10,13 +10,18 @@ from apps.configs.renderings import objects_by_key
 from controlplane.clients.kubernetes import ClusterError, KubeClient
 from controlplane.clients.kubernetes.converge import converge
 from controlplane.domain.drift import Goal
-from controlplane.domain.errors import Conflict
+from controlplane.domain.errors import Conflict, Problem
 from controlplane.domain.importing import takeover
 from controlplane.domain.importing.tools import claim_on
 from controlplane.domain.json_types import JsonObject
 from controlplane.domain.kinds import Key, key_of, title_of
 from controlplane.domain.ownership import Owner
 from controlplane.domain.summary import objects_diff
+
+_NO_RIGHTS = (
+    "Modelward may only read here, so it compared the objects itself. The import waits for write rights, and makes its "
+    "dry run then."
+)
 
 
 @dataclass(frozen=True)
@@ -25,6 +30,7 @@ class Takeovers:
 
     take_from: str
     holders: dict[Key, str] = field(default_factory=dict)
+    _only_compared: set[str] = field(default_factory=set)
 
     @classmethod
     def load(cls, namespace: Namespace, items: list[Item], take_from: str) -> "Takeovers":
@@ -33,6 +39,12 @@ class Takeovers:
         held = Service.objects.filter(namespace=namespace, inventory__name__in=names)
         rows = held.values_list("inventory__kind", "inventory__name", "name")
         return cls(take_from, {(kind, name): service for kind, name, service in rows})
+
+    def find(self, client: KubeClient, item: Item, body: JsonObject) -> JsonObject | None:
+        """What is to be imported has no label to be listed by. Reading it takes no write rights, as trying would."""
+        if item.rendering and "imported" in item.rendering.effective_spec and _is_new(item):
+            return client.get(body["kind"], item.namespace.name, body["metadata"]["name"])
+        return None
 
     def is_asked(self, item: Item, live: JsonObject) -> bool:
         assert item.rendering is not None
@@ -52,23 +64,33 @@ class Takeovers:
         # As if applied before, so that what is left to an autoscaler keeps its live value.
         goal = replace(goal, previous=goal.body)
         try:
-            result = converge(client, goal, None, may_write=may_write, is_clean=lambda live: False, dry_run=True)
+            live = client.get(goal.body["kind"], item.namespace.name, goal.body["metadata"]["name"])
+            after = converge(client, goal, live, may_write=may_write, is_clean=lambda live: False, dry_run=True)
+            if not seen:
+                return []
+            before = seen[-1]
         except ClusterError as error:
-            if not error.is_immutable_field:
+            if error.is_immutable_field:
+                fields = ", ".join(error.fields) or "a fixed field"
+                raise Conflict(takeover.refusal_to_alter(goal.body, fields)) from None
+            if not (seen and takeover.lacks_write_rights(error.detail)):
                 raise
-            raise Conflict(takeover.refusal_to_alter(goal.body, ", ".join(error.fields) or "a fixed field")) from None
-        if not seen:
-            return []
-        live = seen[-1]
-        if refusal := takeover.alteration(live, result):
+            before, after = takeover.comparable(seen[-1], goal)
+            self._only_compared.add(item.name)
+        if refusal := takeover.alteration(before, after):
             raise Conflict(refusal)
-        item.takes_over = {**item.takes_over, title_of(live): takeover.planned_state(goal, live)}
+        item.takes_over = {**item.takes_over, title_of(goal.body): takeover.planned_state(goal, seen[-1])}
         warnings = []
-        if claim := claim_on(live):
+        if claim := claim_on(seen[-1]):
             warnings.append(f"It is taken from {claim}. Unless that has let go, it may undo or delete it.")
-        if dropped := takeover.dropped_metadata(live, result):
+        if dropped := takeover.dropped_metadata(before, after):
             warnings.append(f"It loses or changes these labels and annotations: {', '.join(dropped)}.")
         return warnings
+
+    def announce(self, item: Item) -> None:
+        announce_takeover(item)
+        if item.name in self._only_compared:
+            item.dry_run, item.warnings = "skipped", [*item.warnings, asdict(Problem(_NO_RIGHTS))]
 
 
 def announce_takeover(item: Item) -> None:

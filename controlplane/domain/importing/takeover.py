@@ -1,10 +1,13 @@
 """The rules for taking over an object that runs already. An import changes nothing but its labels and annotations."""
 
+import re
 from copy import deepcopy
 
+from controlplane.domain.convert.cleaning import declared
 from controlplane.domain.differences import content_of, differences
 from controlplane.domain.digests import digest_of
 from controlplane.domain.drift import Goal
+from controlplane.domain.importing.defaults import without_defaults
 from controlplane.domain.importing.tools import claim_on
 from controlplane.domain.json_types import JsonObject
 from controlplane.domain.kinds import title_of
@@ -14,6 +17,7 @@ from controlplane.domain.rendering import SERVICE_LABEL
 
 _REPLICAS = ("spec", "replicas")
 _MOST_PATHS = 5
+_NO_RIGHT_TO_WRITE = re.compile(r'is forbidden: User ".*" cannot (create|update|patch) resource')
 
 
 def asks_for(live: JsonObject, service: str, effective_spec: JsonObject) -> bool:
@@ -52,6 +56,18 @@ def planned_state(goal: Goal, live: JsonObject) -> str:
     if goal.ignores(_REPLICAS):
         set_value(substance, _REPLICAS, None)
     return digest_of([live["metadata"]["uid"], substance, claim and claim.tool])
+
+
+def lacks_write_rights(refusal: str) -> bool:
+    return _NO_RIGHT_TO_WRITE.search(refusal) is not None
+
+
+def comparable(live: JsonObject, goal: Goal) -> tuple[JsonObject, JsonObject]:
+    """The object and its goal, less what a cluster adds. They stand in for a dry run, which takes write rights."""
+    before, after = (declared(without_defaults(each)) for each in (live, goal.body))
+    for each in (before, after) if goal.ignores(_REPLICAS) else ():
+        set_value(each, _REPLICAS, None)
+    return before, after
 
 
 def alteration(live: JsonObject, result: JsonObject) -> str | None:
