@@ -28,7 +28,8 @@ def render_for(
         defaults_version=rendered.defaults_version,
         place=asdict(namespace.place),
         effective_spec=rendered.effective_spec,
-        values=[asdict(value) for value in rendered.values],
+        # There are dozens of them, and asdict would copy each deeply.
+        values=[{"path": each.path, "value": each.value, "layer": each.layer} for each in rendered.values],
         objects_to_apply=list(rendered.objects),
         workload_facts=[asdict(workload) for workload in rendered.workloads],
         gpus=gpus_of(rendered.objects),

@@ -15,7 +15,8 @@ _SHORTEST_ECHO = 4
 
 _SENSITIVE_NAME = re.compile(
     r"(?:^|_)(?:token|passw(?:or)?d|passphrase|secret|credentials?|authorization"
-    r"|(?:api|access|secret|private|license|account|encryption|signing)_?keys?|(?:db|admin|user)_pass|mysql_pwd)"
+    r"|(?:api|access|secret|private|license|account|encryption|signing)_?keys?|mysql_pwd"
+    r"|(?:azure_storage|openai|wandb)_key|(?:db|admin|user|redis|keystore|truststore)_pass)"
     r"(?:_(?:value|base64|\d+))?$|^pgpassword$"
 )
 # Names that end like a credential's and hold none.
@@ -29,6 +30,8 @@ _SHAPES = re.compile(
     r"|\b(?:hf_[A-Za-z0-9]{20,}|sk-(?:proj|ant|svcacct|admin|or-v1)-[\w-]{20,}|sk-[A-Za-z0-9]{32,}|glpat-[\w-]{20,}"
     r"|gh[pousr]_[A-Za-z0-9]{20,}|mw_[A-Za-z0-9_-]{40,}"
     r"|AKIA[A-Z0-9]{16}|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]{8,})"
+    r"|(?:(?<=[?&]sig=)|(?<=-Signature=))[\w%+/=-]{12,}|(?<=<password>)[^<$\[\s]+(?=</)"
+    r"|\bmachine \S+\s+login \S+\s+password [^\s$]\S*"
     r"|(?<=[Bb]earer )(?=[\w.~+/=-]{0,40}\d|[\w.~+/=-]{20})[\w.~+/=-]{8,}"
     r"|(?<=://)[^/\s:@]{1,200}:(?!\$[({]|\$[A-Z_]+@)[^/\s@]{1,200}(?=@)"
 )
@@ -36,6 +39,8 @@ _ASSIGNMENT = re.compile(r"""(?<![\w.-])([\w.-]{1,100})(["']?\s{0,3}[=:]\s{0,3}[
 _FLAG_THEN_VALUE = re.compile(r"""(?<![\w-])(--[\w-]{1,100})(["']?,? ?["']| )(?=[^\s"'-])""")
 # An environment variable as Go or JSON prints it.
 _ENV_PAIR = re.compile(r"""[Nn]ame"?: ?"([^"]{1,200})", ?"?[Vv]alue"?: ?"(?=[^"])""")
+# Most values are this, which has no room for a name and a value.
+_ONE_WORD = re.compile(r"[\w./-]*")
 _VALUE = re.compile(r"""[^\s"'&,]+""")
 _QUOTED_VALUE = re.compile(r'(?:[^"\\]|\\.)+')
 # What stands under a credential's name and is none: a reference to one, its file, a switch or a placeholder.
@@ -53,6 +58,8 @@ def is_sensitive(name: str) -> bool:
 def redact_text(text: str) -> str:
     """The result can also be stored: it has no character that a database refuses."""
     text = _SHAPES.sub(REDACTED, storable(text))
+    if _ONE_WORD.fullmatch(text):
+        return text
     for before, value in ((_ENV_PAIR, _QUOTED_VALUE), (_ASSIGNMENT, _VALUE), (_FLAG_THEN_VALUE, _VALUE)):
         text = _redact_after(before, value, text)
     return text

@@ -18,7 +18,7 @@ def secrets_in(document: Document) -> list[Problem]:
         return [document.problem(_REMEDY, field) for field in fields]
     # Comments are stored too. There, a word before a colon is more likely prose than a setting.
     comments = (line.partition("#")[2].replace(": ", " ") for line in document.text.splitlines())
-    lines = [number for number, comment in enumerate(comments, 1) if redact_text(comment) != comment]
+    lines = [number for number, comment in enumerate(comments, 1) if comment and redact_text(comment) != comment]
     return [document.problem(f"The comment on line {number} of this document: {_REMEDY}", "spec") for number in lines]
 
 
