@@ -265,6 +265,14 @@ class IdempotencyKey(models.Model):
         return self.key
 
 
+class PlanStep(models.TextChoices):
+    QUEUED = "queued", "Waiting for a worker"
+    READING = "reading", "Reading the documents"
+    RENDERING = "rendering", "Rendering the services"
+    DRY_RUN = "dry_run", "Asking the clusters for a dry run"
+    STORING = "storing", "Storing the result"
+
+
 class PlanJob(models.Model):
     """A request that is planned in the background, for a caller who would rather poll than wait."""
 
@@ -278,10 +286,16 @@ class PlanJob(models.Model):
     user = models.ForeignKey(User, on_delete=models.CASCADE, related_name="+")
     token = models.ForeignKey(ApiToken, on_delete=models.CASCADE, null=True, related_name="+")
     request = models.JSONField()
+    amends = models.ForeignKey(Change, on_delete=models.CASCADE, null=True, related_name="+")
     dry_run = models.BooleanField()
     state = models.CharField(max_length=20, choices=Progress, default=Progress.PLANNING)
     due_at = models.DateTimeField(null=True, db_index=True)
+    attempt = models.PositiveSmallIntegerField(default=0, help_text="Only the latest attempt's worker may write.")
+    step = models.CharField(max_length=20, choices=PlanStep, default=PlanStep.QUEUED)
+    done = models.PositiveIntegerField(default=0)
+    total = models.PositiveIntegerField(default=0)
     change = models.ForeignKey(Change, on_delete=models.CASCADE, null=True, related_name="+")
+    status = models.PositiveSmallIntegerField(null=True, help_text="What a caller who had waited would have got.")
     plan = models.JSONField(null=True, help_text="For a job that made no change: the plan, as the API shows it.")
     error = models.JSONField(null=True)
     created_at = models.DateTimeField(auto_now_add=True)

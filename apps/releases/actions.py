@@ -7,9 +7,10 @@ from typing import Any
 from apps.accounts.access import require_role
 from apps.accounts.models import Role, User
 from apps.changes import decisions, proposing
-from apps.changes.models import Change, Comment
+from apps.changes.models import Change, Comment, PlanStep
 from apps.changes.planning import Plan, make_plan
 from apps.changes.planning.sets import enrol_unchanged
+from apps.changes.planning.steps import OnProgress, unwatched
 from apps.changes.queries import get_change
 from apps.changes.requests import ChangeRequest
 from apps.configs.locking import workflow_lock
@@ -39,7 +40,12 @@ class Proposal:
 
 
 def propose(
-    *, actor: User, request: ChangeRequest, redoing: Change | None = None, then: Callable[[Change], None] | None = None
+    *,
+    actor: User,
+    request: ChangeRequest,
+    redoing: Change | None = None,
+    then: Callable[[Change], None] | None = None,
+    on_progress: OnProgress = unwatched,
 ) -> Proposal:
     """Whoever wrote the change that is being redone has written this one too.
 
@@ -47,7 +53,8 @@ def propose(
     """
     if repeated := proposing.find_repeated(actor, request):
         return Proposal(repeated)
-    plan = make_plan(actor, request, redoing)
+    plan = make_plan(actor, request, redoing, on_progress)
+    on_progress(PlanStep.STORING, 0, 0)
     with workflow_lock():
         change = proposing.find_repeated(actor, request) or proposing.find_open_twin(actor, plan)
         enrol_unchanged(actor, plan.items)
@@ -64,19 +71,29 @@ def propose(
     return Proposal(change, plan, is_new)
 
 
-def amend(*, actor: User, change_id: int, edits: dict[str, object]) -> Change:
-    """`edits` are the fields of the change's request that differ."""
+def amend(
+    *,
+    actor: User,
+    change_id: int,
+    edits: dict[str, object],
+    then: Callable[[Change], None] | None = None,
+    on_progress: OnProgress = unwatched,
+) -> Change:
+    """`edits` are the fields of the change's request that differ. `then` is as in `propose`."""
     change = get_change(actor, change_id)
     proposing.require_amendable(actor, change)
     request = replace(request_again(change), **edits)  # type: ignore[arg-type]
     if request.manifest:
         request = replace(request, delete=None, rollback=None, promote=None, revision=None)
-    plan = make_plan(actor, request, change)
+    plan = make_plan(actor, request, change, on_progress)
     if plan.is_empty:
         raise Conflict("With this edit the change would do nothing. Withdraw it instead.", code="nothing_to_do")
+    on_progress(PlanStep.STORING, 0, 0)
     with workflow_lock():
         change = get_change(actor, change_id)
         proposing.amend(actor, change, plan)
+        if then:
+            then(change)
         advance(change)
     return get_change(actor, change_id)
 

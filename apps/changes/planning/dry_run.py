@@ -2,15 +2,16 @@
 
 import threading
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
 from dataclasses import asdict, dataclass
 from itertools import groupby
 
-from apps.changes.models import Action, Item
+from apps.changes.models import Action, Item, PlanStep
 from apps.changes.planning.destinations import Destination
 from apps.changes.planning.items import digest_of_item
-from apps.changes.planning.takeovers import Takeovers, announce_takeover
+from apps.changes.planning.steps import OnProgress
+from apps.changes.planning.takeovers import Takeovers
 from apps.clusters.connections import client_for, installation_id
 from apps.configs.models import Sync
 from apps.configs.renderings import goal_for, objects_by_key
@@ -28,6 +29,7 @@ from controlplane.domain.targets.moves import leaving_maker
 
 _BATCH = 25
 _THREADS = 8
+_REPORT_SECONDS = 0.5
 _KINDS_OF_TARGETS = ("InferenceService", "LLMInferenceService", SERVICE_KIND)
 
 Work = list[tuple[Item, Destination]]
@@ -50,13 +52,21 @@ class _Batch:
     cluster_is_silent: threading.Event
 
 
-def dry_run(work: Work, take_from: str = "") -> list[Problem]:
+def dry_run(work: Work, take_from: str, on_progress: OnProgress) -> list[Problem]:
     """Notes the result on each item, and returns the refusals. A cluster that does not answer refuses nothing."""
     problems = list(_clashes(work))
-    with ThreadPoolExecutor(_THREADS) as pool:
-        problems += [problem for found in pool.map(_run, list(_batches(work, take_from))) for problem in found]
+    on_progress(PlanStep.DRY_RUN, 0, len(work))
+    pool = ThreadPoolExecutor(_THREADS)
+    try:
+        # Nothing else holds a batch, so its live objects are freed as soon as it has run.
+        runs = [pool.submit(_run, batch) for batch in _batches(work, take_from)]
+        while wait(runs, _REPORT_SECONDS).not_done:
+            on_progress(PlanStep.DRY_RUN, sum(item.dry_run == "passed" for item, _ in work), len(work))
+    finally:
+        pool.shutdown(cancel_futures=True)
+    problems += [problem for run in runs for problem in run.result()]
     for item, _ in work:
-        if item.dry_run == "skipped":
+        if item.dry_run == "skipped" and not item.takes_over:
             _warn(
                 item, f"{item.namespace.cluster} did not answer, so there was no dry run. The change will wait for it."
             )
@@ -84,10 +94,11 @@ def _batches(work: Work, take_from: str) -> Iterator[_Batch]:
             continue
         pairs = list(group)
         with suppress(ClusterUnreachable):
+            client = client_for(namespace.cluster)
+            takeovers = Takeovers.load(namespace, [item for item, _ in pairs], take_from)
             for start in range(0, len(pairs), _BATCH):
                 part = pairs[start : start + _BATCH]
-                objects = LiveObjects(client_for(namespace.cluster), namespace.name, (item.name for item, _ in part))
-                takeovers = Takeovers.load(namespace, [item for item, _ in part], take_from)
+                objects = LiveObjects(client, namespace.name, (item.name for item, _ in part))
                 yield _Batch(part, objects, installation, takeovers, silent[namespace.cluster_id])
 
 
@@ -111,7 +122,7 @@ def _run(batch: _Batch) -> list[Problem]:
             if base and {(workload.kind, workload.name) for workload in base} == rolls.keys():
                 item.restarts = any(rolls.values())
             if item.takes_over:
-                announce_takeover(item)
+                batch.takeovers.announce(item)
             problems += [destination.problem(refusal) for refusal in refusals if refusal]
     return problems
 
@@ -120,6 +131,7 @@ def _try(batch: _Batch, item: Item, body: JsonObject, rolls: dict[Key, bool]) ->
     """Notes in `rolls` whether a live Deployment would replace its pods."""
     try:
         live = batch.objects.listed(body["kind"]).get(body["metadata"]["name"])
+        live = live or batch.takeovers.find(batch.objects.client, item, body)
         result = _rehearse(batch, item, body, live)
     except Conflict as conflict:
         return Problem(conflict.detail, "metadata.name")

@@ -7,10 +7,11 @@ from apps.changes.models import Action, Item, State
 from apps.changes.planning.destinations import Destination
 from apps.changes.planning.presets import Presets
 from apps.configs.models import PresetVersion, Rendering, Service, Sync
-from apps.configs.renderings import render_for, same_result
+from apps.configs.renderings import objects_by_key, render_for, same_result
 from controlplane.domain.digests import digest_of
 from controlplane.domain.documents import read_documents
 from controlplane.domain.errors import InvalidInput, Problem
+from controlplane.domain.ownership import is_never_deleted
 from controlplane.domain.spec.imported import imported_fault
 from controlplane.domain.summary import objects_diff, summarise, text_diff
 from controlplane.domain.targets import restarts
@@ -80,6 +81,8 @@ def item_to_delete(service: Service, *, keep_objects: bool) -> Item:
         raise InvalidInput.at("keep_objects", message)
     item.action = Action.DELETE
     item.summary = ["Modelward lets go of the objects, and they keep running" if keep_objects else "All pods stop"]
+    if not keep_objects and (kept := sorted(filter(is_never_deleted, objects_by_key(service.target)))):
+        item.summary.append(f"Leaves {', '.join(map('/'.join, kept))} in place")
     if item.gpus_before and not keep_objects:
         item.summary.append(f"GPUs: {item.gpus_before} → 0")
     return _finish(item, service.target)

@@ -7,7 +7,7 @@ from dataclasses import asdict
 from apps.accounts.models import User
 from apps.changes.gates import gates_for
 from apps.changes.limits import policy_problems, quota_problems
-from apps.changes.models import Action, Change, Item, PresetEdit, State
+from apps.changes.models import Action, Change, Item, PlanStep, PresetEdit, State
 from apps.changes.passes import missing_pass
 from apps.changes.planning.comebacks import guard_replaced
 from apps.changes.planning.destinations import Destination, Destinations, services_with_history
@@ -20,6 +20,7 @@ from apps.changes.planning.rework import Rework
 from apps.changes.planning.rollbacks import planned_rollback
 from apps.changes.planning.rollout import plan_rollout
 from apps.changes.planning.sets import deletions_for, mark_members
+from apps.changes.planning.steps import OnProgress, counted, unwatched
 from apps.changes.progress import state_of
 from apps.changes.requests import TITLE_LENGTH, ChangeRequest
 from apps.configs.queries import get_editable_service, get_preset
@@ -31,7 +32,9 @@ from controlplane.domain.spec.document import PRESET_KIND
 from controlplane.domain.summary import describe_rollout
 
 
-def make_plan(actor: User, request: ChangeRequest, earlier: Change | None = None) -> Plan:
+def make_plan(
+    actor: User, request: ChangeRequest, earlier: Change | None = None, on_progress: OnProgress = unwatched
+) -> Plan:
     """`earlier` is the change that is being amended or planned again."""
     rework = Rework(request, earlier)
     edits: list[PresetEdit] = []
@@ -46,7 +49,7 @@ def make_plan(actor: User, request: ChangeRequest, earlier: Change | None = None
         planned = planned_promotions(actor, get_editable_service(actor, request.promote), request, rework)
         items = _checked(request, rework, planned)
     else:
-        items, edits = _plan_documents(actor, request, rework)
+        items, edits = _plan_documents(actor, request, rework, on_progress)
     _check_base(request, items)
     gates = gates_for(items)
     work = [item for item in items if item.action != Action.NONE]
@@ -66,13 +69,15 @@ def make_plan(actor: User, request: ChangeRequest, earlier: Change | None = None
     return Plan(request, change, gates, items, edits)
 
 
-def _plan_documents(actor: User, request: ChangeRequest, rework: Rework) -> tuple[list[Item], list[PresetEdit]]:
+def _plan_documents(
+    actor: User, request: ChangeRequest, rework: Rework, on_progress: OnProgress
+) -> tuple[list[Item], list[PresetEdit]]:
     documents = read_documents(request.manifest)
     problems = [problem for document in documents for problem in secrets_in(document)]
     destinations = Destinations(actor, request)
     presets = Presets(actor, get_preset(actor, request.preset) if request.preset else None)
     wanted: dict[tuple[int, str], Destination] = {}
-    for document in documents:
+    for document in counted(PlanStep.READING, documents, on_progress):
         with _collecting(problems):
             if document.kind == PRESET_KIND:
                 if rework.includes_preset(document.name):
@@ -89,7 +94,7 @@ def _plan_documents(actor: User, request: ChangeRequest, rework: Rework) -> tupl
 
     services = services_with_history(wanted.values())
     planned: Work = []
-    for key, destination in wanted.items():
+    for key, destination in counted(PlanStep.RENDERING, wanted.items(), on_progress):
         with _collecting(problems, destination):
             is_hotfix = request.is_hotfix and not destination.is_stored
             item = item_for(destination, services.get(key), presets, upgrade=request.upgrade, is_hotfix=is_hotfix)
@@ -98,10 +103,16 @@ def _plan_documents(actor: User, request: ChangeRequest, rework: Rework) -> tupl
     if problems:
         _refuse([*problems, *_policy_problems(planned)])
     mark_members(request, planned)
-    return _checked(request, rework, planned, list(deletions.values())), presets.edits
+    return _checked(request, rework, planned, list(deletions.values()), on_progress), presets.edits
 
 
-def _checked(request: ChangeRequest, rework: Rework, planned: Work, deletions: Sequence[Item] = ()) -> list[Item]:
+def _checked(
+    request: ChangeRequest,
+    rework: Rework,
+    planned: Work,
+    deletions: Sequence[Item] = (),
+    on_progress: OnProgress = unwatched,
+) -> list[Item]:
     """The checks that all new content passes, wherever it comes from."""
     if request.rollback is None:
         guard_replaced(planned, force=request.force, earlier=rework.earlier)
@@ -112,7 +123,7 @@ def _checked(request: ChangeRequest, rework: Rework, planned: Work, deletions: S
             rework.refuse_undoing(item)
     freeing = [item for item in deletions if item.action != Action.NONE]
     _refuse(quota_problems([*(item for item, _ in work), *freeing]), code="quota_exceeded")
-    _refuse(dry_run(work, request.take_from), code="dry_run_failed")
+    _refuse(dry_run(work, request.take_from, on_progress), code="dry_run_failed")
     for item, _ in work:
         if item.action == Action.UPDATE:
             item.summary += describe_rollout(item.objects_to_apply, restarts=item.restarts)

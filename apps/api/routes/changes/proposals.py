@@ -1,5 +1,6 @@
 """Making, reading and amending changes."""
 
+import re
 from typing import Any
 from uuid import UUID
 
@@ -15,15 +16,17 @@ from apps.api.errors import ErrorSerializer
 from apps.api.routes.changes import bodies
 from apps.api.routes.changes.answers import PROPOSED, change_answer, proposal_answer
 from apps.changes.filters import ChangeFilter
-from apps.changes.models import Change, PlanJob
+from apps.changes.models import Change, PlanJob, PlanStep
 from apps.changes.planning import make_plan
-from apps.changes.presenting import ChangeSerializer, OrNull
+from apps.changes.presenting import ChangeSerializer, OrNull, one_of
 from apps.changes.queries import get_change, get_plan_job, visible_changes
 from apps.changes.requests import ChangeRequest
 from apps.changes.review import review_of
 from apps.releases import actions, plan_jobs
 from controlplane.domain.errors import InvalidInput
 from controlplane.domain.spec.publishing import json_schema
+
+_PREFER = "`respond-async` plans in the background. With `wait=SECONDS` beside it, only a large request goes there."
 
 
 class ChangeRowSerializer(serializers.Serializer[Change]):
@@ -36,15 +39,27 @@ class ChangeRowSerializer(serializers.Serializer[Change]):
     created_at = serializers.DateTimeField()
 
 
+class PlanProgressSerializer(serializers.Serializer[PlanJob]):
+    step = serializers.CharField(help_text=one_of(PlanStep))
+    done = serializers.IntegerField()
+    total = serializers.IntegerField(help_text="Of this step. 0 where the step has nothing to count.")
+
+
 class BackgroundPlanSerializer(serializers.Serializer[PlanJob]):
     id = serializers.UUIDField()
     url = serializers.SerializerMethodField()
     state = serializers.CharField(help_text="planning, done or failed.")
+    progress = serializers.SerializerMethodField(help_text="Null once it is done or has failed.")
     change = serializers.SerializerMethodField(help_text="When done: what the request would have answered.")
+    status = serializers.IntegerField(allow_null=True, help_text="The HTTP status of that answer, or of the error.")
     error = ErrorSerializer(allow_null=True)
 
     def get_url(self, job: PlanJob) -> str:
         return reverse("api:plan", args=[job.pk])
+
+    @extend_schema_field(PlanProgressSerializer(allow_null=True))
+    def get_progress(self, job: PlanJob) -> Any:
+        return PlanProgressSerializer(job).data if job.state == PlanJob.Progress.PLANNING else None
 
     @extend_schema_field(ChangeSerializer(allow_null=True))
     def get_change(self, job: PlanJob) -> Any:
@@ -81,7 +96,7 @@ class Changes(_TakesDocuments):
         request={"application/json": bodies.ProposalSerializer, "application/yaml": OpenApiTypes.STR},
         parameters=[
             bodies.ProposalQuerySerializer,
-            OpenApiParameter("Prefer", str, "header", description="`respond-async` plans in the background."),
+            OpenApiParameter("Prefer", str, "header", description=_PREFER),
             OpenApiParameter("Idempotency-Key", str, "header", description="The same key gives the same change."),
         ],
         responses={**PROPOSED, 202: OpenApiResponse(BackgroundPlanSerializer, "A plan to poll.")},
@@ -92,7 +107,9 @@ class Changes(_TakesDocuments):
         dry_run = fields.pop("dry_run") or self.valid(bodies.ProposalQuerySerializer, request.query_params)["dry_run"]
         key = self.valid(bodies.HeaderSerializer, {"idempotency_key": request.headers.get("Idempotency-Key", "")})
         wanted = ChangeRequest(**fields, **key)
-        if "respond-async" in request.headers.get("Prefer", "").lower():
+        prefer = request.headers.get("Prefer", "").lower()
+        would_wait = re.search(r"\bwait *= *[1-9]", prefer)
+        if "respond-async" in prefer and (not would_wait or plan_jobs.is_large(self.user, wanted)):
             job = plan_jobs.start(actor=self.user, request=wanted, dry_run=dry_run)
             body = BackgroundPlanSerializer(job, context={"user": self.user}).data
             return Response(body, 202, headers={"Location": body["url"], "Preference-Applied": "respond-async"})

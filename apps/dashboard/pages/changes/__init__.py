@@ -2,7 +2,7 @@
 
 from django.urls import path
 
-from apps.dashboard.pages.changes import editor, review
+from apps.dashboard.pages.changes import background, editor, review
 
 urlpatterns = [
     path("changes/", review.change_list, name="changes"),
@@ -11,6 +11,7 @@ urlpatterns = [
     path("changes/<int:change_id>/progress/", review.progress, name="change-progress"),
     path("changes/<int:change_id>/decide/", review.decide, name="change-decide"),
     path("changes/<int:change_id>/amend/", editor.amend, name="change-amend"),
+    path("plans/<uuid:job_id>/progress/", background.progress, name="plan-progress"),
     path("services/<int:service_id>/edit/", editor.edit_service, name="service-edit"),
     path("presets/new/", editor.new_preset, name="preset-new"),
     path("presets/<int:preset_id>/edit/", editor.edit_preset, name="preset-edit"),

@@ -9,7 +9,7 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
-from apps.changes.models import Change
+from apps.changes.models import Change, PlanJob
 from apps.changes.planning import make_plan
 from apps.changes.proposing import may_rework, require_amendable
 from apps.changes.queries import get_change
@@ -18,8 +18,9 @@ from apps.changes.review import review_of
 from apps.clusters.queries import visible_namespaces
 from apps.configs.queries import get_editable_service, get_preset, require_preset_editor
 from apps.dashboard.base import PageRequest
+from apps.dashboard.pages.changes.background import job_named_by, preview_context
 from apps.dashboard.pages.changes.plans import plan_context
-from apps.releases import actions
+from apps.releases import actions, plan_jobs
 from controlplane.domain.errors import Conflict, Forbidden, InvalidInput, Problem
 
 _NEW_SERVICE = """\
@@ -103,7 +104,8 @@ def edit_preset(request: PageRequest, preset_id: int) -> HttpResponse:
 
 def amend(request: PageRequest, change_id: int) -> HttpResponse:
     change = get_change(request.user, change_id)
-    if request.method == "GET" or not may_rework(request.user, change):
+    # Once an amendment has been planned and released, there is nothing left to amend.
+    if (request.method == "GET" and "plan" not in request.GET) or not may_rework(request.user, change):
         require_amendable(request.user, change)
 
     start = actions.request_again(change)
@@ -118,6 +120,11 @@ def show_proposal(request: HttpRequest, proposal: actions.Proposal, otherwise: s
     return redirect(proposal.change or otherwise)
 
 
+def _show_amended(request: HttpRequest, change: Change) -> HttpResponse:
+    messages.success(request, "The change is amended, and its approvals are cleared.")
+    return redirect(change)
+
+
 def _editor(
     request: PageRequest,
     heading: str,
@@ -128,16 +135,29 @@ def _editor(
     amending: Change | None = None,
 ) -> HttpResponse:
     """Whatever goes wrong, the page comes back with all that was typed."""
-    form = _form(request, start, fixed)
+    job = job_named_by(request)
+    if job and job.state == PlanJob.Progress.PLANNING:
+        return render(request, "changes/planning.html", {"heading": heading, "job": job})
+    if job and job.change:
+        if job.amends_id:
+            return _show_amended(request, job.change)
+        return show_proposal(request, actions.Proposal(job.change, is_new=job.status == 201), back)
+    form = _form(request, ChangeRequest.from_json(job.request) if job and job.request else start, fixed)
     context: dict[str, Any] = {"form": form, "heading": heading, "back": back, "is_amendment": bool(amending)}
+    if job and job.error:
+        context["problems"] = job.error["errors"] or [{"message": job.error["detail"]}]
+    elif job and job.plan:
+        context |= preview_context(request, job.plan)
     if form.is_valid():
         is_preview = "preview" in request.POST
         try:
             wanted = replace(start, **form.cleaned_data)
+            if plan_jobs.is_large(request.user, wanted):
+                job = plan_jobs.start(actor=request.user, request=wanted, dry_run=is_preview, amends=amending)
+                return redirect(f"{request.path}?plan={job.pk}")
             if amending and not is_preview:
                 actions.amend(actor=request.user, change_id=amending.pk, edits=asdict(wanted))
-                messages.success(request, "The change is amended, and its approvals are cleared.")
-                return redirect(amending)
+                return _show_amended(request, amending)
             proposal = None if is_preview else actions.propose(actor=request.user, request=wanted)
             if proposal and proposal.change:
                 return show_proposal(request, proposal, back)
