@@ -4,6 +4,7 @@ import pytest
 
 from controlplane.domain.convert import convert_file
 from controlplane.domain.ownership import OWNER_ANNOTATION
+from controlplane.sandbox.installation import program
 from controlplane.sandbox.tools import HELM
 from tests.importing.workloads import (
     autoscaler,
@@ -20,7 +21,6 @@ from tests.importing.workloads import (
     text_of,
 )
 from tests.support.documents import answer, preset, reread, service
-from tests.support.programs import installed
 
 pytestmark = pytest.mark.on_postgres
 TOKEN = "hf_" + "q7" * 15
@@ -148,7 +148,7 @@ def test_a_helm_release_is_imported_after_the_offered_steps(site, shell, tmp_pat
     (tmp_path / "chart/templates").mkdir(parents=True)
     (tmp_path / "chart/Chart.yaml").write_text("{apiVersion: v2, name: model, version: 1.0.0}")
     (tmp_path / "chart/templates/all.yaml").write_text(text_of(deployment(), front()))
-    helm = f"HOME={tmp_path} {installed(HELM, 'helm')} -n {site.name}"
+    helm = f"HOME={tmp_path} {program(HELM, 'helm')} -n {site.name}"
     shell(f"{helm} install shop {tmp_path}/chart")
     before = site.live(name="legacy")["spec"]
     found = discovered(site)["legacy"]
