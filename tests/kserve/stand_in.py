@@ -2,7 +2,7 @@
 
 import json
 
-from controlplane.domain.targets.kserve.children import pod_groups
+from controlplane.domain.targets.kserve.children import LLM_POD_INPUTS, pod_groups
 from tests.language.writing import rendered, spec_for
 
 KSERVE_CRDS = (
@@ -12,7 +12,7 @@ KSERVE_CRDS = (
     "monitoring.coreos.com_pod",
 )
 SPLIT = {"target": "kserve", "modelId": "org/model", "prefillDeployment": {}, "decodeDeployment": {}}
-_SCALING = ("minReplicas", "maxReplicas", "scaleMetric", "scaleTarget")
+_NOT_OF_PODS = ("minReplicas", "maxReplicas", "scaleMetric", "scaleTarget", *LLM_POD_INPUTS)
 _CHOOSING = ("modelFormat", "runtime", "protocolVersion", "storageUri")
 
 
@@ -28,7 +28,7 @@ def deployments_for(resource, serving_runtime=None):
     deployments = []
     for group in pod_groups(resource):
         template = json.loads(json.dumps(group.template))
-        template["spec"] = {key: value for key, value in template["spec"].items() if key not in _SCALING}
+        template["spec"] = {key: value for key, value in template["spec"].items() if key not in _NOT_OF_PODS}
         server = template["spec"]["containers"][0]
         template["spec"]["containers"][0] = {key: value for key, value in server.items() if key not in _CHOOSING}
         if serving_runtime:

@@ -1,6 +1,7 @@
 """No setting is dropped: each field of the schema changes what KServe is given, or is refused with a remedy."""
 
 import typing
+from contextlib import suppress
 
 import pytest
 from pydantic import BaseModel
@@ -131,6 +132,8 @@ def test_each_field_takes_effect_or_is_refused_with_a_remedy(form):
         except InvalidInput as error:
             without_remedy += [each for each in error.problems if not each.line or ";" not in each.message]
             continue
-        if with_it == objects_of(form, context):
-            dropped.append(path)
+        # Knative refuses a volume without its mount.
+        with suppress(InvalidInput):
+            if with_it == objects_of(form, context):
+                dropped.append(path)
     assert (dropped, without_remedy) == ([], [])

@@ -5,7 +5,6 @@ import pytest
 from apps.metrics.sources import set_source
 from controlplane.domain.rendering import PresetLayer
 from controlplane.domain.serving_runtimes import serving_runtime_for
-from controlplane.sandbox import Sandbox
 from controlplane.sandbox.admin import ApiError
 from tests.kserve.stand_in import KSERVE_CRDS, SPLIT, deployments_for, kserve, owner_reference, reconcile
 from tests.language.catalogue import EVERY_ROLE_FIELD, URIS
@@ -25,7 +24,9 @@ ROLE = {
     if name not in ("minReadySeconds", "progressDeadlineSeconds")
 }
 LLM_ROLE = {
-    name: value for name, value in ROLE.items() if name not in ("strategy", "ports", "readinessProbe", "livenessProbe")
+    name: value
+    for name, value in ROLE.items()
+    if name not in ("strategy", "ports", "readinessProbe", "livenessProbe", "lifecycle")
 }
 KNATIVE = {"mode": "Knative"}
 CASES = [
@@ -36,19 +37,16 @@ CASES = [
     kserve("torchserve", KNATIVE | {"servingRuntime": "kserve-torchserve"}, deployment={"replicas": 0}),
     kserve("triton", KNATIVE, deployment={"autoscaling": {"maxReplicas": 3, "targetCPUUtilizationPercentage": 50}}),
     SPLIT,
+    SPLIT | {"modelUri": "gs://models/llm"},
     SPLIT | {"modelUri": "pvc://store/llm", "decodeDeployment": LLM_ROLE, "prefillDeployment": gpus(2)},
     SPLIT | {"routing": {"gateway": {"name": "edge", "namespace": "gates", "sectionName": "web"}}},
 ]
 
 
 @pytest.fixture(scope="module")
-def with_kserve(tmp_path_factory):
-    """A cluster of its own, since others count on having no CRDs."""
-    with Sandbox(tmp_path_factory.mktemp("kserve"), []) as sandbox:
-        cluster = sandbox.add_cluster("kserve")
-        cluster.create_namespace("models")
-        install_definitions(cluster.admin, KSERVE_CRDS)
-        yield cluster
+def with_kserve(own_cluster):
+    install_definitions(own_cluster.admin, KSERVE_CRDS)
+    return own_cluster
 
 
 @pytest.fixture

@@ -69,6 +69,11 @@ def test_nothing_gets_past_it(spec, words):
     assert words in refusals(spec)
 
 
+def test_a_secret_named_on_an_llm_service_itself_counts():
+    patch = {"metadata": {"annotations": {"serving.kserve.io/storageSecretName": "keys"}}}
+    assert "the Secret keys" in refusals(SPLIT | {"patches": [{"kind": "LLMInferenceService", "patch": patch}]})
+
+
 def test_any_serving_runtime_will_do_only_while_nothing_else_is_limited():
     spec = kserve(settings={"servingRuntime": "other"})
     assert refusals(spec, PodPolicy()) == ""

@@ -1,9 +1,11 @@
 """What `target: kserve` renders."""
 
 import json
+from contextlib import suppress
 
 import pytest
 
+from controlplane.domain.errors import InvalidInput
 from controlplane.domain.summary import describe_rollout, gpus_of, summarise
 from controlplane.domain.targets import pod_templates, restarts
 from tests.kserve.stand_in import SPLIT, kserve, predictor
@@ -107,8 +109,42 @@ def test_knative_gets_one_unnamed_port_and_no_field_that_needs_a_feature_flag():
     assert server["ports"] == [{"containerPort": 8000, "protocol": "TCP"}]
     assert server["readinessProbe"]["tcpSocket"] == {"port": 8000}
     assert (server["securityContext"]["runAsUser"], "securityContext" in found, result.warnings) == (1000, False, ())
-    picky = kserve("triton", {"mode": "Knative"}, deployment={"nodeSelector": {"a": "b"}})
-    assert warned(rendered(picky), "kubernetes.podspec-nodeselector")
+
+
+def mounted(name="data", **source):
+    return {"volumes": [{"name": name, **source}], "volumeMounts": [{"name": name, "mountPath": "/data"}]}
+
+
+@pytest.mark.parametrize(
+    ("role", "features"),
+    [
+        ({"nodeSelector": {"a": "b"}}, ["podspec-nodeselector"]),
+        (mounted(persistentVolumeClaim={"claimName": "a", "readOnly": True}), ["podspec-persistent-volume-claim"]),
+        (
+            mounted(persistentVolumeClaim={"claimName": "a"}),
+            ["podspec-persistent-volume-claim", "podspec-persistent-volume-write"],
+        ),
+        (mounted(csi={"driver": "a"}), ["podspec-volumes-csi"]),
+        ({"env": [{"name": "A", "valueFrom": {"resourceFieldRef": {"resource": "limits.cpu"}}}]}, ["podspec-fieldref"]),
+        ({"securityContext": {"capabilities": {"add": ["IPC_LOCK"]}}}, ["containerspec-addcapabilities"]),
+    ],
+)
+def test_the_plan_names_the_feature_flags_that_knative_needs(role, features):
+    (warning,) = rendered(kserve("triton", {"mode": "Knative"}, deployment=role)).warnings
+    assert warning.message.partition(" enables ")[2] == ", ".join(f"kubernetes.{each}" for each in features)
+
+
+@pytest.mark.parametrize(
+    ("role", "words"),
+    [
+        ({"ports": [{"name": "http", "containerPort": 8008}]}, "proxy takes port 8008"),
+        (mounted(nfs={"server": "a", "path": "/"}), "no nfs volumes"),
+        ({"volumes": [{"name": "data", "emptyDir": {}}]}, "nothing mounts"),
+    ],
+)
+def test_what_knative_would_refuse_after_the_apply_is_refused_before(role, words):
+    assert words in refusal(kserve("triton", {"mode": "Knative"}, deployment=role)).message
+    assert rendered(kserve("triton", deployment=role))
 
 
 def test_a_serving_runtime_is_not_overruled_by_defaults():
@@ -120,7 +156,7 @@ def test_a_serving_runtime_is_not_overruled_by_defaults():
         {"name": "sklearn"},
         spec["modelUri"],
     )
-    assert not model.keys() & {"image", "command", "readinessProbe", "securityContext"}
+    assert not model.keys() & {"name", "image", "command", "readinessProbe", "securityContext"}
     assert "image" not in result.effective_spec["deployment"]
     assert model["args"] == ["--x"]
     assert env(model) == {
@@ -161,9 +197,10 @@ def test_the_model_comes_through_kserves_storage_where_that_can_bring_it(fields,
     ],
 )
 def test_replicas_are_always_bounded(mode, role, scale):
-    found = predictor(kserve(settings={"mode": mode}, deployment=role))
+    resource = rendered(kserve(settings={"mode": mode}, deployment=role)).objects[0]
+    found = resource["spec"]["predictor"]
     assert (found["minReplicas"], found["maxReplicas"], found.get("scaleTarget")) == scale
-    assert ("autoscaling.knative.dev/class" in found["annotations"]) == (scale[2] == 50)
+    assert ("autoscaling.knative.dev/class" in resource["metadata"]["annotations"]) == (scale[2] == 50)
 
 
 def test_no_replicas_stop_the_service_and_free_its_gpus():
@@ -195,6 +232,34 @@ def test_prefill_and_decode_make_an_llm_inference_service_on_kserves_ports():
         ("decode", "demo-kserve"),
     ]
     assert gpus_of(result.objects) == 6
+    # The routing sidecar of decode needs the token.
+    assert [each["template"].get("automountServiceAccountToken") for each in (spec["prefill"], spec)] == [False, None]
+
+
+@pytest.mark.parametrize(
+    ("uri", "fetches_itself"), [("s3://a/b", False), ("gs://a/b", True), ("https://example.com/b.tar.gz", True)]
+)
+def test_an_llm_service_fetches_the_models_that_its_storage_cannot(uri, fetches_itself):
+    spec = one(rendered(SPLIT | {"modelUri": uri}), "LLMInferenceService")["spec"]
+    assert ("storageInitializer" in spec, "initContainers" in spec["template"]) == (fetches_itself, fetches_itself)
+
+
+def test_another_model_restarts_an_llm_service_and_tells_its_new_pods_from_the_old():
+    before, after = (rendered(SPLIT | {"modelUri": f"s3://models/{name}"}).objects for name in ("one", "two"))
+    assert restarts(before, after)
+    assert before[0]["spec"]["annotations"] != after[0]["spec"]["annotations"]
+
+
+@pytest.mark.parametrize(
+    ("role", "field"),
+    [
+        ({"automountServiceAccountToken": False}, "automountServiceAccountToken"),
+        ({"lifecycle": {"preStop": {"sleep": {"seconds": 5}}}}, "lifecycle.preStop"),
+        (mounted("model-cache", persistentVolumeClaim={"claimName": "a"}), "volumes"),
+    ],
+)
+def test_what_would_break_once_merged_with_kserves_presets_is_refused(role, field):
+    assert refusal(SPLIT | {"decodeDeployment": role}).field.startswith(f"spec.decodeDeployment.{field}")
 
 
 @pytest.mark.parametrize(
@@ -259,3 +324,14 @@ def test_kserves_settings_under_another_target_are_refused_unless_a_preset_prepa
 def test_a_name_too_long_for_kserves_labels_is_refused():
     assert rendered(kserve(), name="a" * 48)
     assert "shorten it to 48" in refusal(kserve(), name="a" * 49).message
+    assert not rendered(kserve(), name="a" * 46, namespace="models").warnings
+    assert warned(rendered(kserve(), name="a" * 47, namespace="models"), "shorten the name by 1")
+
+
+@pytest.mark.parametrize("field", ["containers", "initContainers", "volumes", "model"])
+@pytest.mark.parametrize("value", [5, "a", [5], {"env": 5, "volumeMounts": [5]}, [{}]])
+def test_a_patch_of_the_wrong_type_is_refused_or_left_to_the_api_server(field, value):
+    patches = [{"kind": "InferenceService", "patch": {"spec": {"predictor": {field: value}}}}]
+    with suppress(InvalidInput):
+        (resource,) = rendered(kserve("triton", {"mode": "Knative"} | HOSTED, patches=patches)).objects
+        assert field in resource["spec"]["predictor"]

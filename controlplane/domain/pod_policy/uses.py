@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from controlplane.domain.json_types import JsonObject
 from controlplane.domain.pod_policy.spots import Spot
 from controlplane.domain.targets import kserve
-from controlplane.domain.targets.kserve import blind_spots
+from controlplane.domain.targets.kserve import blind_spots, terms
 from controlplane.domain.targets.kserve.scraping import only_moves_the_port
 
 _TEMPLATES = {
@@ -63,9 +63,6 @@ _CONFINED = {
 }
 _KEDA_PINNED_REPLICAS = "autoscaling.keda.sh/paused-replicas"
 _APPARMOR_ANNOTATION = "container.apparmor.security.beta.kubernetes.io/"
-# KServe's webhook acts on these in any pod that has KServe's label.
-_KSERVE_SECRET_ANNOTATIONS = ("serving.kserve.io/storageSecretName", "serving.kserve.io/secretName")
-_KSERVE_INTERNAL_ANNOTATION = "internal.serving.kserve.io/"
 _HARMLESS_VOLUME_KEYS = (
     *("name", "configMap", "csi", "downwardAPI", "emptyDir", "ephemeral", "image"),
     *("persistentVolumeClaim", "projected", "secret"),
@@ -128,9 +125,10 @@ def _annotation_uses(annotation: Spot) -> Iterator[Use]:
     key = str(annotation.path[-1])
     if key.startswith(_APPARMOR_ANNOTATION) and annotation.value == "unconfined":
         yield Use("allow_privileged", annotation, "an unconfined profile")
-    elif key.startswith(_KSERVE_INTERNAL_ANNOTATION):
+    # KServe's webhook acts on the next two in any pod that has KServe's label.
+    elif key.startswith(terms.INTERNAL_PREFIX):
         yield Use("allow_privileged", annotation, "instructing KServe's webhook")
-    elif key in _KSERVE_SECRET_ANNOTATIONS:
+    elif key in terms.SECRET_ANNOTATIONS:
         yield from _named("secrets", "the Secret", [annotation])
 
 

@@ -14,7 +14,7 @@ from controlplane.domain.model_sources import check_uri, locate_model
 from controlplane.domain.paths import Path, value_at
 from controlplane.domain.rendering import Workload
 from controlplane.domain.targets.kserve import terms
-from controlplane.domain.targets.resolved import present
+from controlplane.domain.targets.resolved import pick, present
 
 # Each stands for a container that a serving runtime completes. All but `model` and `art` are old spellings.
 RUNTIME_FIELDS = (
@@ -28,6 +28,14 @@ _NOT_OF_PODS = (
     *("labels", "annotations", "deploymentStrategy", "canaryTrafficPercent", "workerSpec", "name"),
 )
 _COLLOCATED = ("transformer-container", "worker-container")
+# KServe makes flags, variables and init containers of these, so a change of them replaces the pods.
+LLM_POD_INPUTS = ("model", "storageInitializer", "baseRefs", "tracing")
+_LLM_ROLE_INPUTS = ("parallelism", "kvCacheOffloading")
+# The labels and annotations of an LLMInferenceService that reach its pods, or give them a Secret or a claim.
+_LLM_PASSED_ON = (
+    *("prometheus.io", "k8s.v1.cni.cncf.io", "kueue.x-k8s.io", terms.INTERNAL_PREFIX),
+    *terms.SECRET_ANNOTATIONS,
+)
 _KNATIVE_ROLLOUT = {"rollingUpdate": {"maxSurge": "100%"}}
 
 
@@ -82,7 +90,7 @@ def _component_groups(resource: JsonObject) -> Iterator[PodGroup]:
     if "workerSpec" in _mapping(spec, "predictor"):
         path = ("spec", "predictor", "workerSpec")
         yield _component(resource, "predictor-worker", _mapping(resource, *path), path)
-    for index, canary in enumerate(_members(spec, "canary")):
+    for index, canary in enumerate(members_at(spec, "canary")):
         for holder in filter(None, (_mapping(canary, "predictor"), _mapping(canary, "predictor", "workerSpec"))):
             yield _component(resource, f"canary-{index}", holder, ("spec", "canary"))
 
@@ -91,13 +99,13 @@ def _component(resource: JsonObject, component: str, holder: JsonObject, path: P
     name, knative = resource["metadata"]["name"], terms.is_knative(resource)
     selector = {terms.SERVICE_LABEL: name, "component": component}
     hosted = [_mapping(holder, key) | {"name": terms.CONTAINER} for key in RUNTIME_FIELDS if key in holder]
-    containers = [*hosted, *_members(holder, "containers")]
+    containers = [*hosted, *members_at(holder, "containers")]
     if len(containers) == 1 and path[-1] != "workerSpec":
         containers = [containers[0] | {"name": terms.CONTAINER}]
     uris = [
         *(each.get("storageUri") for each in hosted),
-        *(each.get("uri") for each in _members(holder, "storageUris")),
-        *(each.get("value") for one in containers for each in _members(one, "env") if _is_storage_variable(each)),
+        *(each.get("uri") for each in members_at(holder, "storageUris")),
+        *(each.get("value") for one in containers for each in members_at(one, "env") if _is_storage_variable(each)),
     ]
     pod = {key: value for key, value in holder.items() if key not in _NOT_OF_PODS} | {"containers": containers}
     # KServe copies the resource's own labels and annotations to its pods.
@@ -122,7 +130,7 @@ def _component(resource: JsonObject, component: str, holder: JsonObject, path: P
 def _llm_groups(resource: JsonObject) -> Iterator[PodGroup]:
     name, spec = resource["metadata"]["name"], _mapping(resource, "spec")
     shared = {"app.kubernetes.io/name": name, "app.kubernetes.io/part-of": "llminferenceservice"}
-    models = [_mapping(spec, "model"), *_members(spec, "model", "lora", "adapters")]
+    models = [_mapping(spec, "model"), *members_at(spec, "model", "lora", "adapters")]
     uris = [] if value_at(spec, ("storageInitializer", "enabled")) is False else [models[0].get("uri")]
     uris += [adapter.get("uri") for adapter in models[1:]]
     parts: list[tuple[str | None, str, Path]] = [("server", "", ("spec",))]
@@ -133,13 +141,14 @@ def _llm_groups(resource: JsonObject) -> Iterator[PodGroup]:
     for role, suffix, path in parts:
         holder = _mapping(resource, *map(str, path))
         selector = shared | ({"llm-d.ai/role": "both" if role == "server" else role} if role else {})
-        metadata = {"labels": selector | _mapping(holder, "labels"), "annotations": _mapping(holder, "annotations")}
+        metadata = {key: _passed_on(resource, key) | _mapping(holder, key) for key in ("labels", "annotations")}
+        metadata["labels"] = selector | metadata["labels"]
         fewest = _count(holder.get("replicas", value_at(holder, ("scaling", "minReplicas"))), 1)
         most = max(fewest, _count(value_at(holder, ("scaling", "maxReplicas")), 0))
         for key in ("template", "worker") if "worker" in holder else ("template",):
-            pod = _mapping(holder, key)
-            pod = pod | present({"volumes": [*_members(pod, "volumes"), *_cache_volumes(holder)]})
-            pod = pod | {"containers": _members(pod, "containers") or [{"name": terms.LLM_CONTAINER}]}
+            pod = _mapping(holder, key) | pick(spec, *LLM_POD_INPUTS) | pick(holder, *_LLM_ROLE_INPUTS)
+            pod = pod | present({"volumes": [*members_at(pod, "volumes"), *_cache_volumes(holder)]})
+            pod = pod | {"containers": members_at(pod, "containers") or [{"name": terms.LLM_CONTAINER}]}
             yield PodGroup(
                 f"{name}-kserve{suffix}{'-worker' * (key == 'worker')}",
                 path,
@@ -151,8 +160,12 @@ def _llm_groups(resource: JsonObject) -> Iterator[PodGroup]:
             )
 
 
+def _passed_on(resource: JsonObject, part: str) -> JsonObject:
+    return {key: value for key, value in _mapping(resource, "metadata", part).items() if key.startswith(_LLM_PASSED_ON)}
+
+
 def _cache_volumes(holder: JsonObject) -> Iterator[JsonObject]:
-    for index, tier in enumerate(_members(holder, "kvCacheOffloading", "secondary")):
+    for index, tier in enumerate(members_at(holder, "kvCacheOffloading", "secondary")):
         name, claim = f"kv-cache-{index}", _mapping(tier, "fileSystem", "pvc")
         if "ref" in claim:
             yield {"name": name, "persistentVolumeClaim": {"claimName": value_at(claim, ("ref", "name"))}}
@@ -168,7 +181,7 @@ def _completed(pod: JsonObject, uris: list[Any], server: str) -> JsonObject:
         return {"name": server} | ({"image": ""} if is_known else {}) | container
 
     containers = list(map(completed, pod["containers"]))
-    pod = pod | present({"initContainers": list(map(completed, _members(pod, "initContainers")))})
+    pod = pod | present({"initContainers": list(map(completed, members_at(pod, "initContainers")))})
     volumes = []
     for index, uri in enumerate(uri for uri in uris if isinstance(uri, str)):
         scheme, _, rest = uri.partition("://")
@@ -178,10 +191,10 @@ def _completed(pod: JsonObject, uris: list[Any], server: str) -> JsonObject:
             with suppress(ValueError):
                 (mount,) = locate_model(check_uri(uri), None, reads_hub=False).pod["volumeMounts"]
                 first = containers[0] if containers else {}
-                first["volumeMounts"] = [*_members(first, "volumeMounts"), mount | {"name": name}]
+                first["volumeMounts"] = [*members_at(first, "volumeMounts"), mount | {"name": name}]
         elif scheme.lower().startswith("oci"):
             volumes.append({"name": name, "image": {"reference": rest}})
-    return pod | {"containers": containers} | present({"volumes": [*_members(pod, "volumes"), *volumes]})
+    return pod | {"containers": containers} | present({"volumes": [*members_at(pod, "volumes"), *volumes]})
 
 
 def _is_storage_variable(variable: JsonObject) -> bool:
@@ -193,7 +206,7 @@ def _mapping(holder: JsonObject, *path: str) -> JsonObject:
     return found if isinstance(found, dict) else {}
 
 
-def _members(holder: JsonObject, *path: str) -> list[JsonObject]:
+def members_at(holder: JsonObject, *path: str) -> list[JsonObject]:
     found = value_at(holder, path)
     return [each for each in found if isinstance(each, dict)] if isinstance(found, list) else []
 

@@ -44,6 +44,7 @@ def inference_service(service: ResolvedService, role: ResolvedRole) -> JsonObjec
         move_security_to_server(pod)
     if terms.uses_serving_runtime(service.spec):
         (server,) = pod.pop("containers")
+        del server["name"]  # KServe's webhook refuses one here
         pod["model"] = server | hosted.model_fields(service) | present({"storageUri": _hosted_uri(service)})
     scrape = service.scrape_annotations(role) if service.monitored else {}
     annotations = template["metadata"].get("annotations", {}) | metrics_annotations(scrape)
@@ -51,7 +52,7 @@ def inference_service(service: ResolvedService, role: ResolvedRole) -> JsonObjec
         **pod,
         **_scale(role),
         "labels": template["metadata"]["labels"],
-        "annotations": annotations | (_knative_annotations(role) if knative else {}),
+        "annotations": annotations | (_knative_deadline(role) if knative else {}),
         "deploymentStrategy": role.values.get("strategy"),
     }
     resource = service.resource(
@@ -59,7 +60,9 @@ def inference_service(service: ResolvedService, role: ResolvedRole) -> JsonObjec
     )
     stop = {terms.STOP: "true"} if role.values.get("replicas") == 0 else {}
     mode = {terms.MODE: "Knative" if knative else "Standard"}
-    resource["metadata"]["annotations"] = {**service.annotations, **mode, **stop}
+    # KServe's webhook allows a CPU target only with this class, and does not look for it in the predictor.
+    scaler = _HPA_CLASS if knative and "scaleMetric" in predictor else {}
+    resource["metadata"]["annotations"] = {**service.annotations, **mode, **stop, **scaler}
     return resource
 
 
@@ -106,12 +109,9 @@ def _scale(role: ResolvedRole) -> JsonObject:
     return bounds | ({"scaleMetric": "cpu", "scaleTarget": cpu} if cpu else {})
 
 
-def _knative_annotations(role: ResolvedRole) -> dict[str, str]:
+def _knative_deadline(role: ResolvedRole) -> dict[str, str]:
     seconds = role.values.get("progressDeadlineSeconds")
-    on_cpu = "targetCPUUtilizationPercentage" in role.values.get("autoscaling", ())
-    return ({"serving.knative.dev/progress-deadline": f"{seconds}s"} if seconds else {}) | (
-        _HPA_CLASS if on_cpu else {}
-    )
+    return {"serving.knative.dev/progress-deadline": f"{seconds}s"} if seconds else {}
 
 
 def _scale_on_concurrency(order: Order, values: JsonObject, written: JsonObject) -> None:

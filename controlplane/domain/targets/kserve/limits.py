@@ -5,27 +5,15 @@ import json
 from controlplane.domain.json_types import JsonObject
 from controlplane.domain.paths import Member, Path, value_at
 from controlplane.domain.targets.base import Order
-from controlplane.domain.targets.kserve import hosted, terms
+from controlplane.domain.targets.kserve import hosted, knative, terms
 from controlplane.domain.targets.kserve.inference_service import metrics_annotations
 from controlplane.domain.targets.resolved import PROBES, ResolvedRole
 
 _WAY_OUT = "remove it, or use target: deployment"
-_OTHER_MODE = "remove it, or set kserve.mode to Standard"
 _MAX_NAME = 63 - len("isvc.-predictor")  # the value of its pods' label `app`
 _OWN_KINDS = ("PodMonitor", "PodDisruptionBudget")
-_KNATIVE_PORTS = (8012, 8013, 8022, 8112, 9090, 9091)
-_KNATIVE_VARIABLES = ("PORT", "K_SERVICE", "K_CONFIGURATION", "K_REVISION")
-_KNATIVE_FLAGS = {
-    "tolerations": "tolerations",
-    "nodeSelector": "nodeselector",
-    "affinity": "affinity",
-    "topologySpreadConstraints": "topologyspreadconstraints",
-    "priorityClassName": "priorityclassname",
-    "runtimeClassName": "runtimeclassname",
-    "schedulerName": "schedulername",
-    "securityContext": "securitycontext",
-    "initContainers": "init-containers",
-}
+# KServe's presets have these, and a volume of the same name is merged with theirs.
+_LLM_VOLUMES = ("home", "tmp-dir", "dshm", "model-cache", "tls-certs")
 
 
 def check_settings(order: Order) -> None:
@@ -62,12 +50,10 @@ def check_patched(order: Order, resource: JsonObject) -> None:
             (key,), "KServe reads text between {{ and }} as a template of its own; put other such text in a file"
         )
     if terms.is_knative(resource):
-        flags = [flag for name, flag in _KNATIVE_FLAGS.items() if name in resource["spec"]["predictor"]]
-        text = json.dumps(resource["spec"]["predictor"])
-        flags += ["persistent-volume-claim"] * ('"persistentVolumeClaim"' in text)
-        flags += ["fieldref"] * ('"valueFrom": {"fieldRef"' in text)
-        if flags:
-            names = ", ".join(f"kubernetes.podspec-{flag}" for flag in flags)
+        predictor = resource["spec"]["predictor"]
+        for path, message in knative.volume_faults(predictor):
+            report.refuse((key, *path), message)
+        if names := ", ".join(knative.needed_features(predictor)):
             report.warn(("kserve", "mode"), f"Knative refuses these pods unless its config-features enables {names}")
 
 
@@ -124,6 +110,13 @@ def _check_llm_role(order: Order, role: ResolvedRole, written: JsonObject) -> No
     for name in PROBES:
         if "httpGet" not in role.values[name]:
             refuse((name,), "KServe would merge it with an HTTP probe of its own; use httpGet")
+    if value_at(written, ("lifecycle", "preStop")) and not value_at(written, ("lifecycle", "preStop", "exec")):
+        refuse(("lifecycle", "preStop"), "KServe would merge it with a command of its own; use exec")
+    for volume in written.get("volumes", ()):
+        if volume["name"] in _LLM_VOLUMES and ("emptyDir" not in volume or volume["name"] == "tls-certs"):
+            refuse(("volumes", Member(volume["name"])), "KServe has a volume of this name; choose another")
+    if role.role == "decode" and written.get("automountServiceAccountToken") is False:
+        refuse(("automountServiceAccountToken",), f"KServe's routing sidecar needs the token; {_WAY_OUT}")
 
 
 def _check_predictor(order: Order, role: ResolvedRole, written: JsonObject) -> None:
@@ -140,30 +133,8 @@ def _check_predictor(order: Order, role: ResolvedRole, written: JsonObject) -> N
         if written.get("podAnnotations", {}).get(key, needed) != needed:
             refuse(("podAnnotations", key), "contradicts monitoring, which sets it; remove it")
     if terms.uses_knative(order.service.spec):
-        for path, message in _beyond_knative(role, written):
+        for path, message in knative.role_faults(role, written):
             refuse(path, message)
-
-
-def _beyond_knative(role: ResolvedRole, written: JsonObject) -> list[tuple[Path, str]]:
-    faults: list[tuple[Path, str]] = [
-        ((name,), f"Knative does not allow this; {_OTHER_MODE}")
-        for name in ("strategy", "lifecycle", "terminationGracePeriodSeconds", "automountServiceAccountToken")
-        if name in written and written[name] is not False
-    ]
-    numbers = {port["name"]: port["containerPort"] for port in role.values["ports"]}
-    for port in written.get("ports", ()):
-        if port["containerPort"] not in (role.port, numbers[role.metrics_port]):
-            faults.append((("ports",), f"Knative serves one port, and not {port['containerPort']}; {_OTHER_MODE}"))
-    for number in sorted(set(numbers.values()) & set(_KNATIVE_PORTS)):
-        faults.append((("ports",), f"Knative's proxy takes port {number}; give the server another"))
-    for name in PROBES:
-        ports = {value_at(role.values, (name, check, "port")) for check in ("httpGet", "tcpSocket", "grpc")} - {None}
-        if {numbers.get(port, port) for port in ports} - {role.port}:
-            faults.append(((name,), f"Knative probes only the serving port; use {role.port}"))
-    for name in _KNATIVE_VARIABLES:
-        if value_at(written, ("env", Member(name))):
-            faults.append((("env", Member(name)), f"Knative sets this variable itself; {_OTHER_MODE}"))
-    return faults
 
 
 def _check_metadata(order: Order) -> None:
@@ -171,6 +142,12 @@ def _check_metadata(order: Order) -> None:
     if len(document.name) > _MAX_NAME:
         message = f"is too long for the labels that KServe makes of it; shorten it to {_MAX_NAME}"
         order.report.errors.append(document.problem(message, "metadata.name"))
+    host = f"{document.name}-predictor-{order.service.place.namespace or ''}"
+    if len(host) > 63 and not terms.uses_knative(order.service.spec):
+        message = f"KServe starts nothing, unless its domainTemplate is changed, since {host} is too long for a host"
+        order.report.warnings.append(
+            document.problem(f"{message}; shorten the name by {len(host) - 63}", "metadata.name")
+        )
     for key, remedy in ((terms.MODE, "set kserve.mode"), (terms.STOP, "set replicas to 0")):
         if key in document.annotations:
             location = ("metadata", "annotations", key)

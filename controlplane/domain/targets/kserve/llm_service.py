@@ -10,7 +10,10 @@ from controlplane.domain.targets.resolved import PROBES, ResolvedRole, ResolvedS
 
 def settled_role(role: ResolvedRole) -> ResolvedRole:
     """The role with only the values that take effect."""
-    unused = ("strategy", "progressDeadlineSeconds")
+    unused = ["strategy", "progressDeadlineSeconds"]
+    if role.role == "decode" and not role.values.get("automountServiceAccountToken"):
+        # KServe's routing sidecar asks the API server which pods it may call.
+        unused.append("automountServiceAccountToken")
     return replace(role, values={name: value for name, value in role.values.items() if name not in unused})
 
 

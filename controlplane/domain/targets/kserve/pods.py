@@ -18,7 +18,8 @@ def storage_uri(service: ResolvedService) -> str | None:
     if uri.startswith("pvc:"):
         # The server is told the file's name inside the mounted folder.
         return uri.removesuffix(f"/{service.model.file}") + "/" if service.model.file else uri
-    return None if "modelSecret" in service.spec else uri
+    is_beyond_llm_service = len(service.roles) > 1 and not uri.startswith(("s3:", "oci:"))
+    return None if "modelSecret" in service.spec or is_beyond_llm_service else uri
 
 
 def kserve_pod(service: ResolvedService, role: ResolvedRole, container: str) -> JsonObject:
