@@ -11,6 +11,7 @@ from pathlib import Path
 
 from pydantic import TypeAdapter, ValidationError
 
+from controlplane.cli.names import kubernetes_name
 from controlplane.clients.kubernetes import Connection, KubeClient
 from controlplane.clients.kubernetes.sign_in import own_namespace
 from controlplane.domain.custom_resource.rights import OPERATOR_NAME, manifest
@@ -18,7 +19,7 @@ from controlplane.domain.documents import MAX_BYTES, dump_yaml
 from controlplane.domain.errors import InvalidInput
 from controlplane.domain.pod_policy import PodPolicy
 from controlplane.domain.rendering import Place
-from controlplane.domain.spec.scalars import NAME_PATTERN, Key, LabelValue
+from controlplane.domain.spec.scalars import Key, LabelValue
 from controlplane.operator.probes import serving_probes
 from controlplane.operator.process import Operator
 from controlplane.operator.settings import DEFAULT_POLICY, Settings, read_policy
@@ -28,14 +29,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--kubeconfig", metavar="FILE", help="default: $KUBECONFIG, then the pod's account, then ~/.kube/config")
     add("--context", default="", help="needed if the kubeconfig has several")
-    add("-n", "--namespace", type=_name, action="append", help="watch this one; repeatable; default: all")
+    add("-n", "--namespace", type=kubernetes_name, action="append", help="watch this one; repeatable; default: all")
     add("--policy", type=Path, metavar="FILE", help="what pods may use, as YAML; by default no Secret or host access")
     add("--environment", help="apply the overrides for this environment")
     add("--cluster", help="apply the overrides for this cluster")
     add("--scrape", choices=("annotations", "podmonitor"), default="annotations")
     add("--monitor-label", type=_label, action="append", metavar="KEY=VALUE", help="for PodMonitors; repeatable")
-    add("--lease-namespace", type=_name, help="default: the pod's own, then the first --namespace, then `default`")
-    add("--lease-name", type=_name, default=OPERATOR_NAME, help="operators that share it elect one leader")
+    add(
+        "--lease-namespace",
+        type=kubernetes_name,
+        help="default: the pod's own, then the first --namespace, then `default`",
+    )
+    add("--lease-name", type=kubernetes_name, default=OPERATOR_NAME, help="operators that share it elect one leader")
     add("--probe-address", type=_address, metavar="[HOST]:PORT", help="serve /healthz and /readyz here")
     add("--print-rbac", action="store_true", help="print an account with the rights for these options, and exit")
 
@@ -88,12 +93,6 @@ def _policy(path: Path) -> PodPolicy:
         raise InvalidInput(f"{path} cannot be read: {error.strerror}; check the path") from None
     except InvalidInput as error:
         raise InvalidInput(f"{path}: {error.detail}") from None
-
-
-def _name(text: str) -> str:
-    if not re.fullmatch(NAME_PATTERN, text):
-        raise argparse.ArgumentTypeError("use at most 63 lower-case letters, digits and inner hyphens")
-    return text
 
 
 def _label(text: str) -> tuple[str, str]:

@@ -7,6 +7,7 @@ from dataclasses import replace
 from controlplane.domain.documents import read_documents
 from controlplane.domain.errors import InvalidInput, Problem
 from controlplane.domain.json_types import JsonObject
+from controlplane.domain.ownership import LAST_APPLIED
 from controlplane.domain.paths import value_at
 from controlplane.domain.render import render
 from controlplane.domain.rendering import Place, Rendered
@@ -21,7 +22,6 @@ _NOT_IN_A_RESOURCE = {
     "preset": "presets live in Modelward, where the operator cannot read them; copy the settings in",
     "imported": "the operator names its objects itself; use target deployment in Modelward, or remove this",
 }
-_LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
 _OFFLINE = Place()
 
 
@@ -61,7 +61,7 @@ def _patches_with_their_nulls(resource: JsonObject) -> JsonObject:
     """A client-side `kubectl apply` drops the nulls by which a patch removes, but its annotation still has them."""
     spec = resource["spec"]
     try:
-        applied = json.loads(resource["metadata"]["annotations"][_LAST_APPLIED])["spec"]
+        applied = json.loads(resource["metadata"]["annotations"][LAST_APPLIED])["spec"]
         fields = spec.keys() & {"patches", "overrides"}
         return {field: applied[field] for field in fields if _without_nulls(applied.get(field)) == spec[field]}
     except (LookupError, ValueError, TypeError, AttributeError, RecursionError):
