@@ -4,8 +4,10 @@ import difflib
 from collections.abc import Iterator, Sequence
 
 from controlplane.domain.documents import dump_yaml
+from controlplane.domain.importing.scaling import of_unknown_size
 from controlplane.domain.json_types import JsonObject
 from controlplane.domain.kinds import key_of, title_of
+from controlplane.domain.ownership import is_never_deleted
 from controlplane.domain.paths import value_at
 from controlplane.domain.rendering import Workload
 from controlplane.domain.targets import pod_templates, with_children
@@ -31,8 +33,11 @@ def summarise(before: Objects, after: Objects, workloads: Sequence[Workload]) ->
         sentences.append(f"GPUs: {gpus_of(before)} → {gpus_of(after)}")
     elif gpus_of(after):
         sentences.append(f"GPUs: {gpus_of(after)}, as before")
-    if removed := sorted({*map(title_of, before)} - {*map(title_of, with_children(after))}):
+    dropped = sorted({*map(key_of, before)} - {*map(key_of, with_children(after))})
+    if removed := ["/".join(key) for key in dropped if not is_never_deleted(key)]:
         sentences.append(f"Removes {', '.join(removed)}")
+    if kept := ["/".join(key) for key in dropped if is_never_deleted(key)]:
+        sentences.append(f"Leaves {', '.join(kept)} in place")
     return sentences
 
 
@@ -44,6 +49,9 @@ def describe_rollout(after: Objects, *, restarts: bool) -> list[str]:
 
 
 def text_diff(before: str, after: str, before_name: str, after_name: str) -> str:
+    if not before and len(added := after.splitlines()) > 1:
+        # The same text as difflib's, many times sooner, for each object of each new service.
+        return f"--- {before_name}\n+++ {after_name}\n@@ -0,0 +1,{len(added)} @@\n+" + "\n+".join(added) + "\n"
     lines = difflib.unified_diff(before.splitlines(), after.splitlines(), before_name, after_name, lineterm="")
     return "".join(f"{line}\n" for line in lines)
 
@@ -67,8 +75,7 @@ def _pairs(before: Objects, after: Objects) -> Iterator[tuple[JsonObject | None,
     for body in after:
         leaving = (key for key in old if key[0] == body["kind"] and key not in new_keys)
         yield old.pop(key_of(body) if key_of(body) in old else next(leaving, key_of(body)), None), body
-    for body in old.values():
-        yield body, None
+    yield from ((body, None) for key, body in old.items() if not is_never_deleted(key))
 
 
 def _facts(objects: Objects, workloads: Sequence[Workload]) -> dict[str, str]:
@@ -82,6 +89,8 @@ def _facts(objects: Objects, workloads: Sequence[Workload]) -> dict[str, str]:
         role = f" ({workload.role})" if len(workloads) > 1 else ""
         replicas = value_at(bodies[key], ("spec", "replicas"))
         facts[f"Replicas{role}"] = f"autoscaled up to {templates[key].pods}" if replicas is None else str(replicas)
+        if templates[key] in of_unknown_size(objects):
+            facts[f"Replicas{role}"] = "left to the cluster"
         for container in value_at(templates[key].template, ("spec", "containers")) or []:
             if container.get("name") == workload.container:
                 facts[f"Image{role}"] = container.get("image") or "KServe's choice"

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
 
 from controlplane.domain.errors import Problem
+from controlplane.domain.importing.scaling import of_unknown_size
 from controlplane.domain.json_types import JsonObject
 from controlplane.domain.paths import format_path
 from controlplane.domain.pod_policy.settings import PodPolicy
@@ -14,8 +15,8 @@ from controlplane.domain.targets import with_children
 
 def violations(objects: Iterable[JsonObject], policy: PodPolicy, whose: str = "the namespace's") -> list[Problem]:
     """Everything that the policy forbids. The GPU quota spans services, so it is not checked here."""
-    problems = []
-    for body in with_children(list(objects)):
+    problems, objects = [], list(objects)
+    for body in with_children(objects):
         problems += [_problem(body, use, policy, whose) for use in uses(body) if not _allowed(use, policy)]
         if policy.gpu_quota is not None:
             reason = "could take GPUs that the namespace's quota does not count. Remove it."
@@ -24,6 +25,12 @@ def violations(objects: Iterable[JsonObject], policy: PodPolicy, whose: str = "t
                 Problem(f"{_where(body, spot)}: the namespace's GPU quota needs this. Set it.")
                 for spot in unbounded(body)
             ]
+    if policy.gpu_quota is not None:
+        remedy = (
+            "Set replicas. Under an autoscaler of your own, give its maximum and add spec.replicas to drift.ignore."
+        )
+        titles = {f"{each.kind}/{each.name}" for each in of_unknown_size(objects) if each.gpus}
+        problems += [Problem(f"{title}: the GPU quota cannot count its pods. {remedy}") for title in sorted(titles)]
     return problems
 
 

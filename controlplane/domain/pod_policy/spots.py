@@ -18,9 +18,13 @@ class Spot:
         """The values that are set at these dotted routes. `*` is every member of a list or map."""
         found = []
         for route in routes:
-            spots = [self]
-            for step in route.split("."):
-                spots = [child for spot in spots for child in spot._children(step)]
+            spots, steps = [self], route.split(".")
+            # Most routes end at once, and a plan asks for dozens in each of thousands of objects.
+            if isinstance(self.value, dict) and steps[0] != "*" and steps[0] not in self.value:
+                continue
+            for step in steps:
+                if not (spots := [child for spot in spots for child in spot._children(step)]):
+                    break
             found += [spot for spot in spots if spot.value not in (None, "")]
         return found
 
