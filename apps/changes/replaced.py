@@ -6,6 +6,7 @@ from django.db.models import QuerySet
 
 from apps.audit.actions import WORKER, record
 from apps.changes.models import Action, Item
+from apps.changes.restoring import left_behind
 from apps.configs.models import Rendering, Revision
 from apps.configs.renderings import same_result
 from controlplane.domain.content import comeback
@@ -46,6 +47,5 @@ def note_releases(items: Iterable[Item]) -> None:
             detail = {"change": item.change_id, "revision": revision.number}
             record(WORKER, "service.protection_ended", item.service, team=item.namespace.team, **detail)
     for item in later.values():
-        base, new = item.base_revision, item.rendering
-        if base and new and (item.restores_id or item.is_hotfix) and not same_result(base.rendering, new):
-            Revision.objects.filter(pk=base.pk).update(replaced_by=item.revision)
+        if replaced := left_behind(item):
+            Revision.objects.filter(pk__in=replaced).update(replaced_by=item.revision)

@@ -107,9 +107,13 @@ def _short_name(service: Service, other: Service) -> str:
 
 def _marks(service: Service, start: int) -> list[Mark]:
     since = datetime.fromtimestamp(start, UTC)
-    rollouts = service.revisions.filter(applied_at__gte=since).values_list("number", "applied_at")
+    rollouts = service.revisions.filter(applied_at__gte=since).values_list("number", "applied_at", "items__restores")
     drift = service.drift_episodes.filter(Q(ended_at=None) | Q(ended_at__gte=since))
-    marks = [Mark("rollout", f"r{number}", int(at.timestamp())) for number, at in rollouts[:_MOST_MARKS] if at]
+    marks = [
+        Mark("rollout", f"r{number} rollback" if restores else f"r{number}", int(at.timestamp()))
+        for number, at, restores in rollouts[:_MOST_MARKS]
+        if at
+    ]
     for began, ended in drift.values_list("started_at", "ended_at")[:_MOST_MARKS]:
         marks.append(Mark("drift", "drift", int(began.timestamp()), int(ended.timestamp()) if ended else None))
     return sorted(marks, key=lambda mark: mark.at)

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 from controlplane.domain.json_types import JsonObject
 
+_END_OF_NAME = re.compile(r"[=\s]")
 _FLAG = re.compile(r"--?[A-Za-z][^\s=]*")
 _BARE = "--{}"
 
@@ -42,7 +43,7 @@ class FlagStyle:
     lists_follow: bool = False  # whether several values follow one flag, or each repeats it
 
     def name_of(self, word: str) -> str:
-        name = re.split(r"[=\s]", word, maxsplit=1)[0].lstrip("-").replace("_", "-").removeprefix("no-")
+        name = _END_OF_NAME.split(word, 1)[0].lstrip("-").replace("_", "-").removeprefix("no-")
         return self.aliases.get(name, name)
 
     def parse(self, words: Sequence[str]) -> list[Flag]:

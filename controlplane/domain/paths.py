@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 from controlplane.domain.json_types import JsonObject
@@ -41,6 +42,8 @@ def parse_path(text: str) -> Path:
     return tuple(steps)
 
 
+# Every rendering spells much the same few dozen.
+@lru_cache(maxsize=2048)
 def format_path(path: Path) -> str:
     def spell(step: str | Member) -> str:
         if isinstance(step, Member):
