@@ -11,7 +11,6 @@ from controlplane.domain.custom_resource.rights import manifest
 from controlplane.domain.documents import dump_yaml
 from controlplane.domain.health.pods import condition
 from controlplane.domain.kinds import KINDS
-from controlplane.sandbox import Sandbox
 from tests.product.conftest import Command
 from tests.support.waiting import wait_for
 
@@ -80,19 +79,12 @@ class Space:
 
 
 @pytest.fixture(scope="module")
-def operated(tmp_path_factory, kubectl_program):
-    """A cluster of its own, since others count on having no CRDs."""
-    with Sandbox(tmp_path_factory.mktemp("operated"), []) as sandbox:
-        yield sandbox.add_cluster("operated")
-
-
-@pytest.fixture(scope="module")
-def open_space(operated, kubectl_program, tmp_path_factory):
+def open_space(own_cluster, kubectl_program, tmp_path_factory):
     folder = tmp_path_factory.mktemp("spaces")
     with ExitStack() as stack:
 
         def open_one(name=None):
-            space = Space(operated, kubectl_program, folder, name)
+            space = Space(own_cluster, kubectl_program, folder, name)
             stack.callback(space.close)
             return space
 

@@ -9,13 +9,15 @@ import pytest
 
 from controlplane.cli.demo.operators import install_definition
 from controlplane.clients.kubernetes import Connection, KubeClient
+from controlplane.domain.custom_resource.children import is_operators
 from controlplane.domain.custom_resource.reading import render_resource
+from controlplane.domain.ownership import GENERATION_ANNOTATION
 from controlplane.operator.election import Election
 from controlplane.sandbox.admin import answers, direct_session
 from tests.language.catalogue import BUILT_IN, EXTENDED
 from tests.language.writing import ROOT, rendered
 from tests.product.conftest import Command
-from tests.support.documents import answer, gpus, preset, service
+from tests.support.documents import answer, gpus, preset, reread, service
 from tests.support.live import server_of, server_patch
 from tests.support.programs import free_port
 from tests.support.waiting import wait_for
@@ -47,6 +49,10 @@ def test_without_the_crd_the_plan_and_the_operator_say_so(idle_site, staging, tm
     assert "modelward crd | kubectl apply" in operator.output
 
 
+def options_for(space):
+    return "--policy", space.folder / "policy.yaml", "--environment", "test"
+
+
 @pytest.fixture(scope="module")
 def space(open_space):
     opened = open_space()
@@ -56,7 +62,7 @@ def space(open_space):
     opened.kubectl("apply", "-f", "-", text=printed.stdout)
     install_definition(opened.local)
     (opened.folder / "policy.yaml").write_text("gpu_quota: 3\nsecrets: [hub-*]\n")
-    opened.start_operator("--policy", opened.folder / "policy.yaml", "--environment", "test")
+    opened.start_operator(*options_for(opened))
     return opened
 
 
@@ -151,7 +157,7 @@ def test_what_cannot_be_applied_is_explained_and_leaves_nothing_behind(space):
     space.wait_for("taken")
 
 
-# The garbage collector takes up to 30 s to learn of a new kind, so the tests that delete a resource come last.
+# The garbage collector takes up to 30 s to learn of a new kind, so the tests that wait for it come late.
 def test_kubectl_alone_runs_rolls_and_removes_a_service(space):
     space.apply(resource("life", deployment=gpus(1)))
     assert "add a toleration for" in space.wait_for("life", "Degraded")
@@ -188,37 +194,35 @@ def test_kubectl_alone_runs_rolls_and_removes_a_service(space):
     wait_for(lambda: not any(space.of(kind, "life") for kind in kinds), "the children to go")
 
 
-def test_a_standby_takes_over_and_writes_nothing_that_is_already_right(space, open_space):
-    own, port = open_space(), free_port()
-    first = own.start_operator()
-    own.put(resource("calm"))
-    own.wait_for("calm")
-    second = own.start_operator("--probe-address", f"127.0.0.1:{port}")
+def test_a_standby_takes_over_and_writes_nothing_that_is_already_right(space):
+    (first,), port = space.operators, free_port()
+    second = space.start_operator(*options_for(space), "--probe-address", f"127.0.0.1:{port}")
+    space.put(resource("calm"))
+    space.wait_for("calm")
     wait_for(lambda: answers(direct_session(), f"http://127.0.0.1:{port}/readyz"), "the standby to be ready")
     assert answers(direct_session(), f"http://127.0.0.1:{port}/healthz")
     assert ("operator leads" in first.output, "operator leads" in second.output) == (True, False)
 
     def versions():
         kinds = ("Deployment", "Service", "ConfigMap")
-        found = [own.live("ModelServiceConfig", "calm"), *(each for kind in kinds for each in own.of(kind, "calm"))]
-        return marks(found, "resourceVersion"), own.events("calm")
+        found = [space.live("ModelServiceConfig", "calm"), *(each for kind in kinds for each in space.of(kind, "calm"))]
+        return marks(found, "resourceVersion"), space.events("calm")
 
     before = versions()
     assert first.stop(signal.SIGTERM) == 0
     # Resources are taken in turn, so once a later one is done, the earlier one has been looked at.
-    own.put(resource("later", deployment={"replicas": 0}))
-    own.wait_for("later", "Stopped")
+    space.put(resource("later", deployment={"replicas": 0}))
+    space.wait_for("later", "Stopped")
 
-    assert own.live("Lease", "modelward-operator")["spec"]["leaseTransitions"] == 1
+    assert space.live("Lease", "modelward-operator")["spec"]["leaseTransitions"] == 1
     assert versions() == before
 
-    pods = marks(running(own, "calm"))
-    own.kubectl("delete", "msc/calm", "--cascade=orphan")
-    uid = own.put(resource("calm"))["metadata"]["uid"]
-    own.wait_for("calm")
-    assert [each["uid"] for each in own.live("Deployment", "calm")["metadata"]["ownerReferences"]] == [uid]
-    assert marks(running(own, "calm")) == pods
-    own.close()
+    pods = marks(running(space, "calm"))
+    space.kubectl("delete", "msc/calm", "--cascade=orphan")
+    uid = space.put(resource("calm"))["metadata"]["uid"]
+    space.wait_for("calm")
+    assert [each["uid"] for each in space.live("Deployment", "calm")["metadata"]["ownerReferences"]] == [uid]
+    assert marks(running(space, "calm")) == pods
 
 
 def test_the_lease_of_a_silent_leader_runs_out_after_it_has_stopped_trusting_it(space):
@@ -237,10 +241,10 @@ def test_the_lease_of_a_silent_leader_runs_out_after_it_has_stopped_trusting_it(
     assert not silent.is_leader()
 
 
-def test_modelward_pushes_the_resource_and_follows_its_pods(space, open_space, open_site, operated, worker):
+def test_modelward_pushes_the_resource_and_follows_its_pods(space, open_space, open_site, own_cluster, worker):
     from apps.configs.models import Revision
 
-    site = open_site(operated)
+    site = open_site(own_cluster)
     own = open_space(site.name)
     shared = preset(team="ml", deployment={"tolerations": [GPU_TAINT]})
 
@@ -292,6 +296,17 @@ def test_modelward_pushes_the_resource_and_follows_its_pods(space, open_space, o
         assert bool(own.live("ModelServiceConfig", "resnet")) == is_operated
         assert ("ownerReferences" in own.live("Deployment", "resnet")["metadata"]) == is_operated
         assert everything() == before
+
+    # A worker that has been overtaken finds a later generation on the resource, and leaves the children to it.
+    site.deploy(service("ahead", target="operator", deployment={"replicas": 0}))
+    own.wait_for("ahead", "Stopped")
+    later = {"metadata": {"annotations": {GENERATION_ANNOTATION: "9"}}}
+    own.admin.patch(own.path("ModelServiceConfig", "ahead"), later)
+    stale = site.propose(service("ahead", deployment={"replicas": 0}))
+    error = wait_for(lambda: reread(site.client, stale)["items"][0]["error"], "the change to fail")
+    assert "ModelServiceConfig/ahead is at generation 9" in error
+    children = [each for kind in ("ConfigMap", "Deployment", "Service") for each in own.of(kind, "ahead")]
+    assert [is_operators("ahead", each) for each in children] == [True] * 3
 
     site.wait_for_change(answer(site.client.delete(site.route()), 202))
     assert not own.live("ModelServiceConfig", "resnet")

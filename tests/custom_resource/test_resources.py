@@ -13,7 +13,6 @@ from controlplane.domain.ownership import Owner
 from controlplane.domain.render import service as renderer
 from controlplane.domain.rendering import Place
 from controlplane.domain.targets import TARGETS, children_of
-from controlplane.operator.agenda import Agenda
 from controlplane.operator.settings import DEFAULT_POLICY, read_policy
 from tests.language.catalogue import BUILT_IN, EXTENDED, GPU
 from tests.language.writing import problems_of, refusal, rendered, spec_for
@@ -227,16 +226,3 @@ def test_a_policy_file_changes_only_what_it_names(source):
 )
 def test_a_faulty_policy_file_is_refused_by_line(source, said):
     assert str(problems_of(read_policy, source)[0]).startswith(said)
-
-
-def test_the_agenda_gives_a_namespace_to_one_worker_and_lets_a_fought_over_resource_rest():
-    agenda = Agenda()
-    for address in [("a", "one"), ("a", "two"), ("a", "one"), ("b", "one")]:
-        agenda.add(address)
-
-    assert [agenda.take(), agenda.take()] == [("a", "one"), ("b", "one")]
-    agenda.add(("a", "one"), after=-60)
-    agenda.finish(("a", "one"), rest=3600)
-    assert agenda.take() == ("a", "two")
-    agenda.close()
-    assert agenda.take() is None
