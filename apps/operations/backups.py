@@ -135,15 +135,19 @@ def _executor() -> MigrationExecutor:
 
 
 def _drop_tables() -> None:
-    """Also a newer release's, but none that somebody else keeps in the same database."""
-    labels = {"django", *(config.label for config in apps.get_app_configs())}
-    recorded = {app for app, _ in MigrationRecorder(connection).applied_migrations()}
-    if recorded and not {"accounts", "audit", "clusters"} <= recorded:
+    """Also another release's, but none that somebody else keeps in the same database."""
+    loader = _executor().loader
+    applied = loader.applied_migrations.keys()
+    if not applied:
+        return
+    if not {"accounts", "audit", "clusters"} <= {app for app, _ in applied}:
         raise Conflict("This database is another application's. Give Modelward one of its own.")
-    prefixes = tuple(f"{label}_" for label in labels | recorded)
+    own = {MigrationRecorder.Migration._meta.db_table, *connection.introspection.django_table_names()}
+    # Where the database is of another release, only their prefix tells an app's tables.
+    prefixes = tuple(f"{app}_" for app, _ in applied ^ loader.disk_migrations.keys())
     cascade = " CASCADE" if connection.vendor == "postgresql" else ""
     for table in connection.introspection.table_names():
-        if table.startswith(prefixes):
+        if table in own or table.startswith(prefixes):
             connection.cursor().execute(f"DROP TABLE {connection.ops.quote_name(table)}{cascade}")
 
 

@@ -21,10 +21,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    if stored_data.is_embedded() and not (arguments.data_dir.expanduser() / "modelward.sqlite3").exists():
-        raise InvalidInput(f"There is no database in {arguments.data_dir}. Give --data-dir, or set DATABASE_URL.")
+    data_dir = stored_data.data_dir_of(arguments)
+    if stored_data.is_embedded() and not (data_dir / "modelward.sqlite3").exists():
+        raise InvalidInput(f"There is no database in {data_dir}. Give --data-dir, or set DATABASE_URL.")
     try:
-        with _destination(arguments.file) as file, stored_data.opened(arguments.data_dir):
+        with _destination(arguments.file) as file, stored_data.opened(data_dir):
             from apps.operations import backups, startup
 
             rows = backups.back_up(file)

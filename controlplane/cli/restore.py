@@ -20,12 +20,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
+    data_dir = stored_data.data_dir_of(arguments)
     try:
         with ExitStack() as stack:
             backup = Reader(stack.enter_context(_source(arguments.file)))
             if stored_data.is_embedded():
-                stack.enter_context(embedded.locked(arguments.data_dir))
-            stack.enter_context(stored_data.opened(arguments.data_dir))
+                stack.enter_context(embedded.locked(data_dir))
+            stack.enter_context(stored_data.opened(data_dir))
             from apps.operations import backups
 
             lost = backups.restore(backup, replace=arguments.replace, forget_lost=arguments.forget_lost)

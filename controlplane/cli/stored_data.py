@@ -6,17 +6,21 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from controlplane.domain.errors import Unavailable
+from controlplane.domain.errors import InvalidInput, Unavailable
 from controlplane.locations import default_data_dir
 
 
 def add_data_dir(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--data-dir",
-        type=Path,
-        default=Path(os.environ.get("MODELWARD_DATA_DIR") or default_data_dir()),
-        help="as for `serve`; DATABASE_URL comes first (default: %(default)s)",
-    )
+    parser.add_argument("--data-dir", type=Path, help="as for `serve`; not with DATABASE_URL")
+
+
+def data_dir_of(arguments: argparse.Namespace) -> Path:
+    # Passing over either would back up, or replace, another database than the one that was meant.
+    if arguments.data_dir and not is_embedded():
+        raise InvalidInput(
+            "--data-dir and DATABASE_URL each name a database. Drop one; MODELWARD_DATA_DIR can name the keys' folder."
+        )
+    return Path(arguments.data_dir or os.environ.get("MODELWARD_DATA_DIR") or default_data_dir()).expanduser()
 
 
 def is_embedded() -> bool:
