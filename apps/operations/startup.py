@@ -32,14 +32,14 @@ def migrate(wait_seconds: float = 0) -> int:
     except DatabaseError as error:
         variables.stop(_database(), f"A migration failed: {cause_of(error)}. Put that right and run this again.")
     _require_keys()
-    noticing.check()
+    noticing.check(at_start=True)
     return count
 
 
 def require_ready(wait_seconds: float = 0) -> None:
     _wait_for_database(wait_seconds, migrated=True)
     _require_keys()
-    noticing.check()
+    noticing.check(at_start=True)
 
 
 def require_database() -> None:

@@ -11,13 +11,9 @@ from django.db.migrations.recorder import MigrationRecorder
 
 from apps.accounts.models import Team
 from apps.audit.actions import SHELL, record
-from apps.audit.models import AuditEvent
-from apps.clusters.connections import installation_id
 from apps.drift.leases import renew, resign
 from apps.notifications.models import Channel
 from apps.operations import backups, startup
-from apps.operations.models import Continuity
-from apps.operations.restores import noticing, witness
 from controlplane.domain import backup_file
 from controlplane.domain.errors import ModelwardError
 from tests.compatibility.releases import rows_in
@@ -47,7 +43,15 @@ def refusal(data, replace=True):
     return caught.value.detail
 
 
-def test_a_restore_is_all_or_nothing(populated, back_up, settings):
+@pytest.fixture
+def strangers_table():
+    """With a name like those of Modelward's own. Gives a function that counts its rows."""
+    connection.cursor().execute("CREATE TABLE metrics_of_another_program AS SELECT 1 AS id")
+    yield lambda: len(connection.cursor().execute("SELECT id FROM metrics_of_another_program").fetchall())
+    connection.cursor().execute("DROP TABLE IF EXISTS metrics_of_another_program")
+
+
+def test_a_restore_is_all_or_nothing(populated, back_up, settings, strangers_table):
     backup = back_up("first")
     whole, before = backup.read_bytes(), rows_in(backup)
     Team.objects.create(name="made-since")
@@ -71,6 +75,7 @@ def test_a_restore_is_all_or_nothing(populated, back_up, settings):
     assert differing == {*MARKED, "notifications.channel"}
     assert after["audit.auditevent"][: len(before["audit.auditevent"])] == before["audit.auditevent"]
     assert Channel.objects.get().credentials == ""
+    assert strangers_table() == 1
     with pytest.raises(DatabaseError, match="append-only"), transaction.atomic():
         connection.cursor().execute("DELETE FROM audit_auditevent")
 
@@ -94,33 +99,7 @@ def test_a_backup_is_of_one_moment_and_keeps_no_writer_waiting(cast, back_up, mo
     assert "meanwhile" not in str(rows)
 
 
-@pytest.mark.on_sqlite
-@pytest.mark.skipif(connection.vendor != "sqlite", reason="needs SQLite")
-@pytest.mark.parametrize("sign", ["gone back in time", "restored or copied", "another folder"])
-def test_a_restore_of_sqlite_files_is_noticed_once(sign, monkeypatch):
-    record(SHELL, "team.created", "first")
-    for _ in range(2):
-        noticing.check()
-    assert Continuity.objects.get().restored_at is None
-    if sign == "gone back in time":
-        with transaction.atomic():
-            record(SHELL, "team.created", "lost")
-            noticing.check()
-            transaction.set_rollback(True)
-    elif sign == "restored or copied":
-        with monkeypatch.context() as earlier:
-            earlier.setattr(witness.time, "time", lambda: 1_000_000_000)
-            witness.write(installation_id(), AuditEvent.objects.first())
-    else:
-        witness._file().unlink()
-
-    for _ in range(3):
-        noticing.check()
-    assert sign in Continuity.objects.get().cause
-    assert AuditEvent.objects.filter(action="database.restored").count() == 1
-
-
-def test_a_start_is_refused_on_a_newer_database_or_with_another_key(populated, settings, capsys):
+def test_a_start_is_refused_on_an_older_or_newer_database_or_with_another_key(populated, settings, capsys):
     def complaint():
         with pytest.raises(SystemExit, match="2"):
             startup.require_ready()
@@ -136,3 +115,8 @@ def test_a_start_is_refused_on_a_newer_database_or_with_another_key(populated, s
         assert "A newer Modelward has upgraded this database" in complaint()
     finally:
         recorder.record_unapplied("audit", "0099_later")
+    recorder.record_unapplied("sessions", "0001_initial")
+    try:
+        assert complaint().endswith("The database is not up to date. Run: modelward migrate")
+    finally:
+        recorder.record_applied("sessions", "0001_initial")

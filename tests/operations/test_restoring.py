@@ -104,6 +104,29 @@ def test_nothing_rolls_back_until_an_admin_decides(idle_site, cast, api, live_se
         assert answer(admin.get("restore/"))["unknown_services"] == []
 
 
+def test_a_deletion_that_was_under_way_waits_for_a_decision(idle_site, cast, api):
+    site, admin = idle_site, api(cast.admin)
+    land(site, version("kept", "1") + version("doomed", "1"))
+    ids = {name: row["id"] for name, row in site.services().items()}
+    for each in ids.values():
+        answer(site.client.delete(f"services/{each}/"), 202)
+    noticing.declare_restore("It was restored.")
+
+    def compare_and_land():
+        holds.compare_batch(site.cluster.pk)
+        land(site)
+        return [row["finding"] for row in answer(admin.get("restore/services/"))["results"]]
+
+    assert compare_and_land() == ["present", "present"]
+    assert [tag_of(site, name) for name in ("kept", "doomed")] == ["1", "1"]
+    answer(admin.post(f"restore/services/{ids['kept']}/keep-cluster/"), 201)
+    assert admin.post(f"restore/services/{ids['doomed']}/keep-database/").status_code == 202
+    assert compare_and_land() == []
+    assert tag_of(site, "kept") == "1"
+    assert Service.objects.get(name="kept").applied_revision.number == 2
+    wait_for(lambda: not site.live(name="doomed"), "the deletion")
+
+
 def test_a_newer_stamp_holds_a_service_after_a_restore_that_left_no_trace(idle_site, cast, api):
     site, admin = idle_site, api(cast.admin)
     land(site, version("resnet", "1"))

@@ -42,6 +42,9 @@ def compare_batch(cluster_id: int) -> bool:
             .prefetch_related("inventory")
             .order_by("namespace_id")
         )
+        # A finding about an earlier target is nothing to decide on.
+        outdated = Hold.objects.filter(service__in=services).exclude(generation=F("service__generation"))
+        outdated.update(finding=Hold.Finding.UNCHECKED, differences=[])
         # Putting it off is the claim.
         for service in services:
             Hold.objects.filter(service=service).update(due_at=timezone.now() + _AGAIN, generation=service.generation)

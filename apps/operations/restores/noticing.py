@@ -30,23 +30,23 @@ _POSTGRES_FACTS = {
 }
 
 
-def check() -> None:
+def check(*, at_start: bool = False) -> None:
     """Call it before a process does any work, and then every second or so."""
     installation = installation_id()
     # Before the database is read, or an event noted meanwhile would seem to be missing from it.
     seen = witness.read(installation)
     storage, known = _storage(), Continuity.objects.get_or_create(pk=1)[0]
-    if cause := _sign_of_restore(known, storage, seen):
+    # Nobody puts a folder back under a running process, so what touches its files then is harmless.
+    if cause := _sign_of_restore(known, storage, seen) or (_sign_of_copy(known, seen) if at_start else ""):
         with workflow_lock():
             # Another process may have seen the same.
             if Continuity.objects.filter(restored_at=known.restored_at).exists():
                 declare_restore(cause)
-    newest = AuditEvent.objects.only("at").first()
-    if newest and seen != witness.Sighting(newest.pk, newest.at):
-        witness.write(installation, newest)
-    if newest and (cause or not known.storage):
+    if newest := AuditEvent.objects.only("at").first():
+        witness.write(installation, newest, seen)
         # Only now that there is a witness can its absence mean anything.
-        Continuity.objects.update(storage=storage)
+        if cause or not storage.items() <= known.storage.items():
+            Continuity.objects.update(storage={**known.storage, **storage})
 
 
 def declare_restore(cause: str) -> None:
@@ -77,15 +77,32 @@ def open_holds() -> None:
 
 
 def _sign_of_restore(known: Continuity, storage: dict[str, str], seen: witness.Sighting | None) -> str:
-    if any(storage.get(fact, value) != value for fact, value in known.storage.items()):
+    changed = {fact for fact, value in known.storage.items() if storage.get(fact, value) != value}
+    # Failovers are routine. After one that workers lived through, the witness tells whether anything was lost.
+    if changed and not (changed == {"timeline"} and seen and seen.is_fresh):
         return "The database has been restored, copied or failed over."
+    if seen and _is_news(known, seen) and not _holds_or_has_trimmed(seen):
+        return "The database has gone back in time."
+    return ""
+
+
+def _sign_of_copy(known: Continuity, seen: witness.Sighting | None) -> str:
     if known.storage and witness.is_lost():
         return "The database has been copied from another folder."
-    if seen is None or (known.restored_at and seen.at < known.restored_at):
-        return ""
-    if not AuditEvent.objects.filter(pk=seen.event_id, at=seen.at).exists():
-        return "The database has gone back in time."
-    return "The data directory has been restored or copied." if seen.is_copy else ""
+    if seen and _is_news(known, seen) and seen.is_copy:
+        return "The data directory has been restored or copied."
+    return ""
+
+
+def _is_news(known: Continuity, seen: witness.Sighting) -> bool:
+    """A sighting from before the last restore has been dealt with."""
+    return known.restored_at is None or seen.at >= known.restored_at
+
+
+def _holds_or_has_trimmed(seen: witness.Sighting) -> bool:
+    """Retention removes the oldest events first, so on a quiet installation it can remove the one that was seen."""
+    nearest = AuditEvent.objects.filter(pk__lte=seen.event_id).values_list("pk", "at").first()
+    return nearest == (seen.event_id, seen.at) if nearest else AuditEvent.objects.exists()
 
 
 def _storage() -> dict[str, str]:
