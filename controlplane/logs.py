@@ -62,7 +62,9 @@ class TextFormatter(_Formatter):
 
 class ErrorCounter(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        tallies.count(tallies.ERRORS)
+        # Django logs a stranger's bad request, such as one for another host, as an error. It is none of Modelward's.
+        if not record.name.startswith("django.security."):
+            tallies.count(tallies.ERRORS)
 
 
 def _configured_secrets() -> list[str]:

@@ -50,7 +50,7 @@ if KUBECONFIG_DIR and not Path(KUBECONFIG_DIR).is_dir():
 # When set, clusters, Prometheus servers and webhooks must be inside these networks.
 ALLOWED_NETWORKS = variables.networks("ALLOWED_NETWORKS")
 
-# When set, /metrics asks for it.
+# When set, /metrics asks for it. Otherwise it answers only those who come through no proxy.
 METRICS_TOKEN = variables.text("METRICS_TOKEN").strip()
 
 # How much history is kept. 0 days keeps it for good.
@@ -104,6 +104,9 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 BROKER_URL = os.environ.get("REDIS_URL") or "memory://"
 if not BROKER_URL.startswith(("memory://", "redis://", "rediss://", "redis+socket://")):
     variables.stop("REDIS_URL", "Write it like redis://:PASSWORD@HOST:6379/0.")
+# Left to itself, Celery accepts any certificate.
+if BROKER_URL.startswith("rediss://") and "ssl_cert_reqs=" not in BROKER_URL:
+    BROKER_URL += f"{'&' if '?' in BROKER_URL else '?'}ssl_cert_reqs=required"
 
 INSTALLED_APPS = [
     "apps.dashboard",

@@ -88,9 +88,14 @@ def _readyz(request: HttpRequest) -> HttpResponse:
 
 
 def _metrics(request: HttpRequest) -> HttpResponse:
-    token = settings.METRICS_TOKEN
-    if token and not constant_time_compare(request.headers.get("Authorization", ""), f"Bearer {token}"):
-        return HttpResponse(
-            "Send MODELWARD_METRICS_TOKEN.\n", "text/plain", 401, headers={"WWW-Authenticate": "Bearer"}
-        )
+    if not _may_scrape(request):
+        remedy = "Set MODELWARD_METRICS_TOKEN, and send it as a bearer token.\n"
+        return HttpResponse(remedy, "text/plain", 401, headers={"WWW-Authenticate": "Bearer"})
     return HttpResponse(exposition(), CONTENT_TYPE_PLAIN_0_0_4)
+
+
+def _may_scrape(request: HttpRequest) -> bool:
+    if token := settings.METRICS_TOKEN:
+        return constant_time_compare(request.headers.get("Authorization", ""), f"Bearer {token}")
+    # Prometheus calls the port itself. What a proxy passes on may come from anywhere.
+    return not any(name in request.headers for name in ("X-Forwarded-For", "Forwarded"))

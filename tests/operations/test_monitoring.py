@@ -72,10 +72,12 @@ def test_an_outage_of_the_database_is_a_503_and_one_line(cast, api, client, line
     assert [(line["level"], "exception" in line) for line in lines] == [("error", False), ("info", False)] * 2
 
 
-def test_metrics_can_ask_for_a_token(db, client, settings):
-    settings.METRICS_TOKEN = "for-prometheus"
-    statuses = [client.get("/metrics", headers={"Authorization": f"Bearer {each}"}) for each in ("", "for-prometheus")]
-    assert [each.status_code for each in statuses] == [401, 200]
+def test_metrics_need_the_token_if_there_is_one_and_through_a_proxy(db, client, settings):
+    proxied = {"X-Forwarded-For": "203.0.113.7"}
+    asks = [{}, proxied, {**proxied, "Authorization": "Bearer "}, {**proxied, "Authorization": "Bearer secret"}]
+    assert [client.get("/metrics", headers=each).status_code for each in asks] == [200, 401, 401, 401]
+    settings.METRICS_TOKEN = "secret"
+    assert [client.get("/metrics", headers=each).status_code for each in asks] == [401, 401, 401, 200]
 
 
 def test_metrics_follow_the_database_and_name_nothing(populated):
@@ -90,6 +92,7 @@ def test_metrics_follow_the_database_and_name_nothing(populated):
     tallies.count_apply(0.3, failed=False)
     tallies.count_apply(40, failed=True)
     logging.getLogger("apps").error("Something broke.")
+    assert Client().get("/", headers={"Host": "203.0.113.7"}).status_code == 400
     with connection.execute_wrapper(refuse):
         counting.store()
     counting.store()
