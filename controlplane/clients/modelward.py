@@ -1,7 +1,8 @@
 """Modelward's own REST API, as the client commands call it."""
 
 import re
-from collections.abc import Iterator, Mapping
+import time
+from collections.abc import Callable, Iterator, Mapping
 from itertools import count
 from typing import Any
 from uuid import uuid4
@@ -26,10 +27,19 @@ RETRY = Retry(
     retry_after_max=30,
 )
 _PAGE_SIZE = 1000
+_POLL_SECONDS = 0.5
+_PLAN_SECONDS = 30 * 60
 _UNTRUSTED = re.compile(r"certificate verify failed: (.+?)\.? \(_ssl")
 _ERRORS: dict[int, type[ModelwardError]] = {400: InvalidInput, 403: Forbidden, 404: NotFound, 409: Conflict}
 
 Query = Mapping[str, Any]
+
+
+def _error_from(body: JsonObject, kind: type[ModelwardError]) -> ModelwardError:
+    error = kind(body["detail"])
+    error.code = body["code"]
+    error.problems = tuple(Problem(each["message"], each["field"], each["line"]) for each in body["errors"])
+    return error
 
 
 class Api:
@@ -61,9 +71,28 @@ class Api:
 
     def post(self, route: str, body: JsonObject) -> tuple[JsonObject, bool]:
         """The answer, and whether the request made it. A field that is None is left out."""
-        body = {name: value for name, value in body.items() if value is not None}
-        response = self._call("POST", route, json=body, headers={"Idempotency-Key": str(uuid4())})
+        response = self._post(route, body)
         return self._json(response), response.status_code == 201
+
+    def propose(self, body: JsonObject, on_progress: Callable[[JsonObject], None]) -> tuple[JsonObject, bool]:
+        """As `post`. The server plans a large proposal in the background, and this follows it there."""
+        response = self._post("changes/", body, Prefer="respond-async, wait=10")
+        if response.status_code != 202:
+            return self._json(response), response.status_code == 201
+        plan, deadline = self._json(response), time.monotonic() + _PLAN_SECONDS
+        while plan["state"] == "planning":
+            if time.monotonic() > deadline:
+                raise Unavailable("The plan is still not done, and may yet make its change. Check that a worker runs.")
+            on_progress(plan["progress"])
+            time.sleep(_POLL_SECONDS)
+            plan = self.get(f"plans/{plan['id']}/")
+        if plan["error"]:
+            raise _error_from(plan["error"], _ERRORS.get(plan["status"], ModelwardError))
+        return plan["change"], plan["status"] == 201
+
+    def _post(self, route: str, body: JsonObject, **headers: str) -> requests.Response:
+        body = {name: value for name, value in body.items() if value is not None}
+        return self._call("POST", route, json=body, headers={"Idempotency-Key": str(uuid4()), **headers})
 
     def _sign(self, request: requests.PreparedRequest) -> requests.PreparedRequest:
         request.headers["Authorization"] = f"Bearer {self._token}"
@@ -100,15 +129,11 @@ class Api:
             return ModelwardError(f"{self.url} redirects to {target}. The token is not sent on: give the final URL.")
         is_passing = status in (RETRY.status_forcelist or ())
         try:
-            body = response.json()
-            problems = [Problem(each["message"], each["field"], each["line"]) for each in body["errors"]]
-            error = (Unavailable if is_passing else _ERRORS.get(status, ModelwardError))(body["detail"])
-            error.code, error.problems = body["code"], tuple(problems)
+            return _error_from(response.json(), Unavailable if is_passing else _ERRORS.get(status, ModelwardError))
         except (ValueError, KeyError, TypeError):
             if status == 413:
                 return InvalidInput("A proxy refused the request as too large. Raise its limit, or send fewer files.")
             return Unavailable(f"{self.url} answered HTTP {status}.") if is_passing else self._stranger(response)
-        return error
 
     def _stranger(self, response: requests.Response) -> ModelwardError:
         return ModelwardError(

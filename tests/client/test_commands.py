@@ -59,9 +59,12 @@ def test_a_folder_is_diffed_applied_listed_exported_and_pruned(run, write, monke
     assert "staging" in run("get clusters").out
     assert len(run("get changes --limit 1").out.splitlines()) == 2
 
-    write("exported.yaml", run("export -c staging --set shop").out)
-    assert run("diff -f exported.yaml -c staging --set shop --prune --exit-code").code == 0
-    assert "Deployment" in {each["kind"] for each in yaml.safe_load_all(run("export a --form manifests").out)}
+    for form in ("yaml", "json"):
+        write(f"exported.{form}", run(f"export -c staging --set shop -o {form}").out)
+        assert run(f"diff -f exported.{form} -c staging --set shop --prune --exit-code").code == 0
+    manifests = list(yaml.safe_load_all(run("export a --form manifests").out))
+    assert "Deployment" in {each["kind"] for each in manifests}
+    assert json.loads(run("export a --form manifests -o json").out)["items"] == manifests
 
     part = run("apply -f models/deep -c staging --set shop --prune")
     assert part.code == 2

@@ -49,6 +49,7 @@ def test_linked_folders_are_read_once(write, tmp_path):
         ("-f good.yaml empty.yaml", "empty.yaml: there is no document"),
         ("-f good.yaml notes", "notes: there is no document in any file that ends in .yaml"),
         ("-f good.yaml dangling", "dangling/gone.yaml: cannot be read"),
+        ("-f unmounted", "unmounted/team: cannot be read"),
         ("-f good.yaml latin.yaml", "latin.yaml:2: byte 0xe9 is not valid UTF-8"),
         ("-f half.yaml other-half.yaml", "other-half.yaml: with this file, the documents pass the limit of 4 MiB"),
         ("-f good.yaml --prune", "Add --set NAME"),
@@ -61,6 +62,7 @@ def test_nothing_is_sent_if_any_part_is_missing(run, write, scripted, tmp_path, 
     write("notes/todo.txt", "Write models.")
     write("latin.yaml", "a: b\n# caf\xe9\n".encode("latin-1"))
     write("dangling/a.yaml", service("a")).with_name("gone.yaml").symlink_to(tmp_path / "nowhere")
+    write("unmounted/a.yaml", service("a")).with_name("team").symlink_to(tmp_path / "nowhere")
     for name in ("half.yaml", "other-half.yaml"):
         write(name, f"a: {'x' * (MAX_BYTES // 2)}\n")
     done = run(f"apply -c staging {options}")

@@ -11,9 +11,10 @@ from tests.support.documents import propose, service
 
 
 @pytest.fixture(autouse=True)
-def _clock(monkeypatch):
+def clock(monkeypatch):
     slept = []
     monkeypatch.setattr(following, "time", SimpleNamespace(sleep=slept.append, monotonic=lambda: sum(slept)))
+    return slept
 
 
 @pytest.fixture
@@ -52,6 +53,17 @@ def test_each_step_is_told_once_and_a_restart_of_the_server_is_outlasted(run, sc
         "production/models/resnet: applied: It soaks.",
         "production/models/resnet: applied, healthy",
     ]
+
+
+def test_a_slow_answer_is_followed_by_a_long_pause(run, scripted, change, clock, monkeypatch):
+    def get_slowly(*arguments, get=following.Api.get):
+        clock.append(2)
+        return get(*arguments)
+
+    monkeypatch.setattr(following.Api, "get", get_slowly)
+    scripted(change(), change("applying"), change("applied", "healthy", settled=True))
+    assert run("get change 1 --wait").code == 0
+    assert clock == [2, 0.25, 2, 18, 2]
 
 
 def test_the_exit_code_tells_what_came_of_it(run, scripted, change):

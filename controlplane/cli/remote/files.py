@@ -49,9 +49,10 @@ def _files_in(folder: str) -> Iterator[str]:
             continue
         seen.add(real)
         folders[:] = sorted(name for name in folders if not name.startswith("."))
-        for name in sorted(files):
-            if name.lower().endswith(_SUFFIXES) and not name.startswith("."):
-                yield str(Path(parent, name))
+        for path in (Path(parent, name) for name in sorted(files) if not name.startswith(".")):
+            # A link that leads nowhere may stand for a folder of documents, so reading it must fail.
+            if path.name.lower().endswith(_SUFFIXES) or not path.exists():
+                yield str(path)
 
 
 def _refuse_unreadable(error: OSError) -> NoReturn:

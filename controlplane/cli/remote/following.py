@@ -47,22 +47,28 @@ def conclude(api: Api, change: JsonObject, arguments: argparse.Namespace) -> Exi
 def _follow(api: Api, change: JsonObject, seconds: int) -> JsonObject:
     deadline = time.monotonic() + seconds
     say(f"Following {api.url}/changes/{change['id']}/")
-    said: list[str] = []
-    lines, quiet_polls = _progress(change), 0
+    said: set[str] = set()
+    lines, quiet_polls, answer_seconds = _progress(change), 0, 0.0
     while True:
         news = [line for line in lines if line not in said]
         for line in news:
             say(line)
-        said, quiet_polls = lines, 1 if news else quiet_polls + 1
+        said, quiet_polls = set(lines), 1 if news else quiet_polls + 1
         if _is_settled(change) or (left := deadline - time.monotonic()) <= 0:
             return change
-        time.sleep(min(left, backoff(quiet_polls, first=0.25, factor=1.5, longest=5).total_seconds()))
+        time.sleep(min(left, _pause(quiet_polls, answer_seconds)))
         try:
+            asked_at = time.monotonic()
             change = api.get(f"changes/{change['id']}/")
-            lines = _progress(change)
+            lines, answer_seconds = _progress(change), time.monotonic() - asked_at
         except Unavailable as error:
             # The change is stored, and outlives a restart of the server.
             lines = [*_progress(change), f"{error.detail} Still waiting."]
+
+
+def _pause(quiet_polls: int, answer_seconds: float) -> float:
+    """Showing a large change takes the server a second, so following one uses at most a tenth of its time."""
+    return max(backoff(quiet_polls, first=0.25, factor=1.5, longest=5).total_seconds(), min(30, 9 * answer_seconds))
 
 
 def _progress(change: JsonObject) -> list[str]:

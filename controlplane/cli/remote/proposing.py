@@ -2,6 +2,7 @@
 
 import argparse
 import re
+from collections.abc import Callable
 
 from controlplane.cli.remote.files import bundle_of
 from controlplane.cli.remote.showing import item_name
@@ -37,7 +38,7 @@ def propose(api: Api, arguments: argparse.Namespace, **more: object) -> JsonObje
         **more,
     }
     try:
-        change, is_new = api.post("changes/", fields)
+        change, is_new = api.propose(fields, _progress_sayer())
     except InvalidInput as error:
         if not error.problems:
             raise
@@ -45,6 +46,19 @@ def propose(api: Api, arguments: argparse.Namespace, **more: object) -> JsonObje
     # An older change's lines are those of the files that it was made from.
     _warn(change, bundle if is_new or change["id"] is None else None)
     return change
+
+
+def _progress_sayer() -> Callable[[JsonObject], None]:
+    """At most a line for each fifth of a step, since this often goes to a pipeline's log."""
+    said = set()
+
+    def say_progress(progress: JsonObject) -> None:
+        step, done, total = progress["step"], progress["done"], progress["total"]
+        if (part := (step, total and done * 5 // total)) not in said:
+            said.add(part)
+            say(f"Planning: {step.replace('_', ' ')}{f', {done} of {total}' if total else ''}")
+
+    return say_progress
 
 
 def _in_users_terms(problem: Problem, bundle: Bundle, fields: JsonObject) -> Problem:
