@@ -8,15 +8,15 @@ from pathlib import Path
 import pytest
 import yaml
 
+from controlplane.sandbox.installation import program
 from controlplane.sandbox.tools import COMPOSE, HELM
-from tests.support.programs import installed
 
 ROOT = Path(__file__).resolve().parents[2]
 
 
 class Helm:
     def __init__(self, folder):
-        self._folder, self._program = folder, installed(HELM, "helm")
+        self._folder, self._program = folder, program(HELM, "helm")
 
     def run(self, *words, values):
         command = [self._program, *words, ROOT / "deploy/helm", "--values", "-"]
@@ -33,7 +33,7 @@ class Compose:
     """With a folder of its own for `.env`."""
 
     def __init__(self, folder):
-        self.folder, self._program = folder, installed(COMPOSE, "docker-compose")
+        self.folder, self._program = folder, program(COMPOSE, "docker-compose")
 
     def make_env(self):
         return self._run(ROOT / "deploy/compose/make-env")

@@ -11,12 +11,12 @@ from pathlib import Path
 import pytest
 
 from controlplane.sandbox.admin import direct_session
+from controlplane.sandbox.installation import program
 from controlplane.sandbox.process import Process
 from controlplane.sandbox.tools import PYTHONS, cache_directory
 from tests.deployment.manual import deploy_first_model
 from tests.deployment.test_package import build, files_in
 from tests.support.documents import service
-from tests.support.programs import installed
 from tests.support.waiting import wait_for
 
 pytestmark = pytest.mark.skipif(not os.environ.get("MODELWARD_TEST_INSTALL"), reason="set MODELWARD_TEST_INSTALL")
@@ -79,7 +79,7 @@ class Installed:
 )
 def test_serve_and_demo_do_the_main_job(way, version, empty_sandbox, kubectl_program, tmp_path):
     product = Installed(tmp_path)
-    getattr(product, way)(installed(PYTHONS[version], "python"))
+    getattr(product, way)(program(PYTHONS[version], "python"))
     modelward, before = product.venv / "bin/modelward", files_in(product.venv)
 
     with product.running("serve", "Modelward is at") as output:

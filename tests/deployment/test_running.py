@@ -11,13 +11,14 @@ import psycopg
 import pytest
 import yaml
 
-from controlplane.sandbox import Postgres, Sandbox
+from controlplane.sandbox import Postgres
 from controlplane.sandbox.admin import answers, direct_session
+from controlplane.sandbox.installation import program
 from controlplane.sandbox.tools import KUBERNETES, POSTGRESQL, REDIS
 from tests.deployment.containers import ROOT, Containers, moved
 from tests.deployment.manual import deploy_first_model
 from tests.support.documents import service
-from tests.support.programs import free_port, installed
+from tests.support.programs import free_port
 from tests.support.waiting import wait_for
 
 pytestmark = pytest.mark.cluster
@@ -26,10 +27,9 @@ RESTRICTED = {f"pod-security.kubernetes.io/{mode}": "restricted" for mode in ("e
 
 
 @pytest.fixture(scope="module")
-def cluster(tmp_path_factory):
-    """Of its own, since the chart installs a CRD and the manual an account with a fixed name."""
-    with Sandbox(tmp_path_factory.mktemp("sandbox"), ["own"], namespaces=["models"]) as sandbox:
-        yield sandbox.clusters["own"]
+def cluster(own_cluster):
+    """The chart installs a CRD, and the manual an account with a fixed name."""
+    return own_cluster
 
 
 @pytest.fixture(scope="module")
@@ -68,9 +68,9 @@ def test_compose_takes_an_admin_to_a_first_model(compose, cluster, postgres, kub
     (tmp_path / "metrics_token").write_text(settings["MODELWARD_METRICS_TOKEN"])
     (tmp_path / "prometheus.yml").write_text(moved(Path("deploy/compose/prometheus.yml").read_text(), places))
     programs = {
-        **{name: installed(REDIS, name) for name in ("redis-server", "redis-cli")},
-        "prometheus": installed(KUBERNETES, "prometheus"),
-        "pg_isready": installed(POSTGRESQL, "pg_isready"),
+        **{name: program(REDIS, name) for name in ("redis-server", "redis-cli")},
+        "prometheus": program(KUBERNETES, "prometheus"),
+        "pg_isready": program(POSTGRESQL, "pg_isready"),
     }
 
     with Containers(tmp_path, programs) as containers, direct_session() as session:

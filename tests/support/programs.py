@@ -4,8 +4,8 @@ import socket
 
 import pytest
 
-from controlplane.sandbox.installation import Installation, to_standard_error
-from controlplane.sandbox.tools import KUBECTL, cache_directory
+from controlplane.sandbox.installation import program
+from controlplane.sandbox.tools import KUBECTL
 
 
 def free_port():
@@ -14,12 +14,6 @@ def free_port():
         return probe.getsockname()[1]
 
 
-def installed(tool, program):
-    installation = Installation(cache_directory(), to_standard_error)
-    installation.begin([tool])
-    return installation.finish(tool) / "bin" / program
-
-
 @pytest.fixture(scope="session")
 def kubectl_program():
-    return installed(KUBECTL, "kubectl")
+    return program(KUBECTL, "kubectl")
