@@ -1,18 +1,34 @@
-"""Which revision a service goes back to when it must, and whether that needs no new approval."""
+"""Which revision a service goes back to, what that leaves behind, and whether it needs no new approval."""
 
 from django.db.models import Max, Q
 
-from apps.changes.models import Action, Item, Outcome
+from apps.changes.models import Action, Item, Outcome, Verdict
 from apps.configs.models import Revision, Service
+from apps.configs.renderings import same_result
+from controlplane.domain.content import differs_beyond_scale
+
+_HEALTHY = Q(outcome=Outcome.HEALTHY)
 
 
 def last_healthy(service: Service) -> Revision | None:
-    """The newest before the target. One that was rolled back, or that ran before a deletion, does not count."""
-    released = Item.objects.filter(service=service, generation__lt=service.generation)
-    deleted = released.filter(action=Action.DELETE).aggregate(last=Max("generation"))["last"] or 0
-    healthy = released.filter(generation__gt=deleted, outcome=Outcome.HEALTHY, revision__replaced_by=None)
-    item = healthy.select_related("revision__rendering").order_by("-generation").first()
-    return item.revision if item else None
+    return _newest_before_target(service, _HEALTHY)
+
+
+def last_good(service: Service) -> Revision | None:
+    """For an automatic rollback. An inconclusive soak counts too, or quiet services would have none."""
+    return _newest_before_target(service, _HEALTHY | Q(verdict=Verdict.INCONCLUSIVE, verification__cut_short=False))
+
+
+def left_behind(item: Item) -> list[int]:
+    """The ids of the revisions that a rollback or a hotfix replaces: its base, and those that a rollback skips."""
+    base, new = item.base_revision, item.rendering
+    if not (base and new and (item.restores_id or item.is_hotfix)) or same_result(base.rendering, new):
+        return []
+    if item.restores is None:
+        return [base.pk]
+    between = Revision.objects.filter(service=base.service_id, number__gt=item.restores.number, number__lt=base.number)
+    skipped = between.filter(replaced_by=None).values_list("pk", "rendering__effective_spec")
+    return [base.pk, *(pk for pk, spec in skipped if differs_beyond_scale(spec, new.effective_spec))]
 
 
 def needs_no_approval(service: Service, revision: Revision) -> bool:
@@ -23,3 +39,12 @@ def needs_no_approval(service: Service, revision: Revision) -> bool:
     here = Q(service=service, gate__team=namespace.team_id, gate__environment=namespace.environment_id)
     consent = Q(gate__emergency_by=None, gate__approvals__isnull=False) | Q(gate__emergency_reviewed_by__isnull=False)
     return Item.objects.filter(here, consent, revision__rendering=revision.rendering_id).exists()
+
+
+def _newest_before_target(service: Service, ran_well: Q) -> Revision | None:
+    """One that was rolled back, or that ran before a deletion, does not count."""
+    released = Item.objects.filter(service=service, generation__lt=service.generation)
+    deleted = released.filter(action=Action.DELETE).aggregate(last=Max("generation"))["last"] or 0
+    standing = released.filter(ran_well, generation__gt=deleted, revision__replaced_by=None)
+    item = standing.select_related("revision__rendering").order_by("-generation").first()
+    return item.revision if item else None

@@ -59,7 +59,11 @@ def comeback(wanted: JsonObject, replaced: JsonObject, replacement: JsonObject) 
     done = [each for each in done if not _is_scale(each)] or done
     if not done or not all(_is_undone(each, wanted) for each in done):
         return None
-    return "same" if all(map(_is_scale, _between(replaced, wanted))) else "within"
+    return "within" if differs_beyond_scale(replaced, wanted) else "same"
+
+
+def differs_beyond_scale(one: JsonObject, other: JsonObject) -> bool:
+    return not all(map(_is_scale, _between(one, other)))
 
 
 def _between(one: JsonObject, other: JsonObject) -> list[Difference]:

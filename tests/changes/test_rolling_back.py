@@ -7,6 +7,7 @@ from django.utils import timezone
 
 from apps.audit.models import AuditEvent
 from apps.changes.models import Change
+from apps.changes.restoring import last_healthy
 from apps.clusters.models import Cluster, Freeze, Namespace
 from apps.configs.models import Service
 from apps.releases.tasks import sweep
@@ -126,6 +127,17 @@ def test_the_replaced_content_is_refused_until_it_is_forced(rolled_back, editor,
     assert AuditEvent.objects.filter(action="service.protection_ended").count() == 1
     run(GOOD)
     propose(editor, BAD)
+
+
+def test_the_revisions_that_a_rollback_skips_stay_away_too(editor, run):
+    for documents in (GOOD, image("good", replicas=2), BAD, image("bad", args=["--more"]), image("worse")):
+        run(documents)
+    run(roll_back(editor))
+
+    assert "Revision 3 of" in propose(editor, BAD, status=409)["detail"]
+    assert warnings_of(propose(editor, image("bad", args=["--more"]), force=True)).count("undoes") == 1
+    propose(editor, image("good", replicas=2))
+    assert last_healthy(Service.objects.get()).number == 2
 
 
 def test_a_fix_passes_and_says_so_if_it_builds_on_the_replaced_content(rolled_back, editor):

@@ -16,15 +16,19 @@ def guard_replaced(planned: Sequence[tuple[Item, Destination]], *, force: bool, 
     """Refuses the plan, leaves a service out of a preset edit, or warns. Replaced content never returns unremarked."""
     updates = [(item, destination) for item, destination in planned if item.action == Action.UPDATE]
     marked: dict[int | None, list[Revision]] = defaultdict(list)
-    for revision in replaced_revisions(item.service_id for item, _ in updates):
+    for revision in replaced_revisions(item.service_id for item, _ in updates).order_by("-number"):
         marked[revision.service_id].append(revision)
     refusals = []
     for item, destination in updates:
+        is_warned = False
         for revision, how in _comebacks(item, marked[item.service_id]):
             fate = f"Revision {revision.number} of {item} {fate_of(revision)}"
             is_stale = bool(earlier and revision.replaced_by and earlier.created_at < revision.replaced_by.created_at)
             if force or (how == "within" and not is_stale and _is_newly_written(item, destination, revision)):
-                item.warnings.append(asdict(Problem(f"{fate}, and this undoes that.")))
+                # One rollback can replace many revisions.
+                if not is_warned:
+                    item.warnings.append(asdict(Problem(f"{fate}, and this undoes that.")))
+                is_warned = True
             elif destination.is_stored and (earlier or not _same_preset(item.rendering, revision.rendering)):
                 _leave_out(item, f"{fate}. This edit would undo that, so it leaves the service out unless forced.")
                 break

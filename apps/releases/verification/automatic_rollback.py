@@ -1,11 +1,10 @@
 """Undoing an item that failed its verification, by a change like any other. Call these under the workflow lock."""
 
-from django.db.models import Max, Q
-
 from apps.audit.actions import WORKER, record
-from apps.changes.models import Action, Change, Gate, Item, Outcome, State, Verdict
+from apps.changes.models import Action, Change, Gate, Item, Outcome, State
 from apps.changes.planning.rollbacks import item_to_restore
 from apps.changes.requests import ChangeRequest
+from apps.changes.restoring import last_good
 from apps.configs.models import Revision, Service, Sync
 from apps.notifications.actions import notify
 from apps.releases.release import advance
@@ -20,7 +19,7 @@ def begin(failed: Item, reason: str) -> str:
         return "a newer change has reached the service."
     if service.status.sync == Sync.DRIFTED:
         return "someone has edited it in the cluster since it landed, and that would be lost."
-    revision = _last_good(failed)
+    revision = last_good(service)
     if revision is None:
         return "no earlier revision is known to have run well."
     item = item_to_restore(service, revision)
@@ -41,16 +40,6 @@ def note_landing(failed: Item) -> None:
     record(WORKER, "service.rolled_back", failed, team=team, change=rollback.change_id, revision=number)
     title = f"{failed} was rolled back to revision {number}"
     notify("rolled_back", [team], title=title, text=failed.verification.reason, path=failed.change.get_absolute_url())
-
-
-def _last_good(failed: Item) -> Revision | None:
-    """An inconclusive soak counts, or quiet services would have none. A deleted namesake's revisions do not."""
-    earlier = Item.objects.filter(service=failed.service_id, generation__lt=failed.generation)
-    born = earlier.filter(action=Action.CREATE).aggregate(last=Max("generation"))["last"] or 0
-    is_good = Q(outcome=Outcome.HEALTHY) | Q(verdict=Verdict.INCONCLUSIVE, verification__cut_short=False)
-    standing = earlier.filter(generation__gte=born, revision__isnull=False, revision__replaced_by=None)
-    good = standing.filter(is_good).order_by("-generation").first()
-    return good.revision if good else None
 
 
 def _store(item: Item, failed: Item, service: Service, revision: Revision) -> Change:
