@@ -38,13 +38,13 @@ def _lack(item: Item, content: JsonObject) -> str:
         gate__environment=item.namespace.environment.follows_id,
     )
     replaced = before.exclude(revision__replaced_by=None).values_list(
-        "rendering__effective_spec", "revision__replaced_by__rendering__effective_spec"
+        "revision__replaced_by", "rendering__effective_spec", "revision__replaced_by__rendering__effective_spec"
     )
-    if any(content_of(spec) == content != content_of(replacement) for spec, replacement in replaced):
-        return "was rolled back or replaced by a hotfix"
+    # The latest word counts: what was rolled back for want of memory can pass with more.
+    undone_at = max((by for by, old, new in replaced if content_of(old) == content != content_of(new)), default=0)
     # An inconclusive verdict, after scaling at night for instance, takes nothing from an earlier one.
-    judged = before.filter(verdict__in=[Verdict.PASSED, Verdict.FAILED]).order_by("-revision_id")
-    for verdict, spec in judged.values_list("verdict", "rendering__effective_spec"):
+    judged = before.filter(verdict__in=[Verdict.PASSED, Verdict.FAILED], revision__gt=undone_at)
+    for verdict, spec in judged.order_by("-revision_id").values_list("verdict", "rendering__effective_spec"):
         if content_of(spec) == content:
             return "" if verdict == Verdict.PASSED else "failed its verification"
-    return "has not passed verification yet"
+    return "was rolled back or replaced by a hotfix" if undone_at else "has not passed verification yet"

@@ -143,6 +143,15 @@ def test_a_pass_is_checked_again_on_release(editor, approver, run, rules):
     assert "was rolled back" in approve(approver, change)["items"][0]["waiting_for"]
 
 
+def test_content_that_was_rolled_back_for_a_local_cause_can_pass_later(editor, approver, run, rules):
+    rules(requires_pass=True)
+    run(image(1), STAGING)
+    run(image(2), STAGING, verdict="failed")
+    run(answer(editor.post(route("rollback/"), {"revision": 1}), 201))
+    run(image(2, resources={"limits": {"memory": "8Gi"}}), STAGING, verdict="passed")
+    assert approve(approver, promote(editor))["state"] == "applying"
+
+
 def test_another_teams_namesake_gives_no_pass(editor, approver, rules, api, cast):
     rules(requires_pass=True)
     propose(api(cast.outsider), image(1), STAGING)
