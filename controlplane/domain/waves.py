@@ -4,9 +4,6 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from controlplane.domain.errors import InvalidInput
-
-LARGEST_WAVE = 10_000
 _LEAST_DEFAULT = 5
 
 
@@ -19,14 +16,10 @@ class Member:
     paced: bool
 
 
-def wave_size(asked: int | None, *, restarts: int, verified: int) -> int | None:
-    """None for a change that needs no waves: few of its services restart, and no verdict is there to wait for."""
-    if asked is not None:
-        if not 1 <= asked <= LARGEST_WAVE:
-            raise InvalidInput.at("wave_size", f"Give a number from 1 to {LARGEST_WAVE}, or leave it out.")
-        return asked
+def default_wave_size(*, restarts: int, verified: int, places: int) -> int | None:
+    """None for a change that needs no waves: few of its services restart, and no verdict could spare the others."""
     size = max(_LEAST_DEFAULT, math.ceil(restarts / 10))
-    return size if restarts > size or verified > 1 else None
+    return size if restarts > size or verified > 1 or (verified and places > 1) else None
 
 
 def admitted(size: int, rolling: Sequence[Member], ready: Sequence[Member]) -> list[int]:

@@ -10,7 +10,7 @@ from controlplane.domain.verification.amounts import duration_text, seconds_in, 
 from controlplane.domain.verification.demands import read_demand
 from controlplane.domain.verification.drawing import draw
 from controlplane.domain.verification.policy import Check, Policy, policy_of
-from controlplane.domain.waves import Member, admitted, wave_size
+from controlplane.domain.waves import Member, admitted, default_wave_size
 from tests.support.documents import service
 
 
@@ -112,11 +112,11 @@ def test_a_gap_breaks_the_drawn_line():
 
 
 @pytest.mark.parametrize(
-    ("asked", "restarts", "verified", "size"),
-    [(None, 0, 0, None), (None, 5, 1, None), (None, 6, 0, 5), (None, 1000, 0, 100), (None, 0, 2, 5), (3, 0, 0, 3)],
+    ("restarts", "verified", "places", "size"),
+    [(0, 0, 2, None), (5, 1, 1, None), (6, 0, 1, 5), (1000, 0, 1, 100), (0, 2, 1, 5), (0, 1, 2, 5)],
 )
-def test_the_size_of_a_wave(asked, restarts, verified, size):
-    assert wave_size(asked, restarts=restarts, verified=verified) == size
+def test_the_size_of_a_wave(restarts, verified, places, size):
+    assert default_wave_size(restarts=restarts, verified=verified, places=places) == size
 
 
 def test_a_wave_waits_for_the_last_and_for_earlier_stages():

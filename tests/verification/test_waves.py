@@ -77,6 +77,22 @@ def test_a_verdict_that_is_no_pass_keeps_the_next_cluster_untouched(bench, three
     assert (now["rollout"]["state"], Service.objects.count()) == ("stopped", 1)
 
 
+def test_a_failure_in_the_only_verified_place_stops_the_others(bench, api, cast):
+    Environment.objects.filter(name="staging").update(verification={})
+    change = bench.propose(service(), ["staging", "production"])
+    bench.never_ready()
+    production = approve(api(cast.approver), change)["items"][1]
+    assert (production["state"], production["waiting_for"]) == ("approved", "The rollout has stopped.")
+
+
+@pytest.mark.parametrize(("requires_pass", "started"), [(False, ["production/resnet"]), (True, [])])
+def test_only_a_required_pass_makes_a_place_wait_for_one_that_cannot_start(bench, three_places, requires_pass, started):
+    Environment.objects.filter(name="production").update(requires_pass=requires_pass)
+    Environment.objects.filter(name="staging").update(approvals_required=1)
+    bench.propose(service(verification={}), ["staging", "production"])
+    assert bench.started() == started
+
+
 def test_a_cluster_that_drops_out_holds_up_nobody_and_goes_on_in_waves_at_its_return(bench, three_places):
     change = bench.propose(many("abc"), ["production", "us"], wave_size=1)
     Cluster.objects.filter(name="production").update(reachable=False)

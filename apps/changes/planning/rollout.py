@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import asdict, replace
 
 from apps.changes.models import Change, Item
-from apps.clusters.models import Environment
 from controlplane.domain.digests import digest_of
 from controlplane.domain.errors import Problem
 from controlplane.domain.json_types import JsonObject
@@ -12,7 +11,7 @@ from controlplane.domain.layers.merging import ROLE_KEYS
 from controlplane.domain.panels.catalogue import catalogue_for
 from controlplane.domain.verification.measuring import obstacles
 from controlplane.domain.verification.policy import Policy, policy_of
-from controlplane.domain.waves import wave_size
+from controlplane.domain.waves import default_wave_size
 
 
 def plan_rollout(change: Change, work: Sequence[Item], clusters: Sequence[str], asked_size: int | None) -> None:
@@ -21,7 +20,8 @@ def plan_rollout(change: Change, work: Sequence[Item], clusters: Sequence[str], 
         _plan_verification(item)
     policies = sorted([str(item), digest_of(item.verification_policy)] for item in work if item.verification_policy)
     restarts = sum(item.restarts for item in work)
-    change.wave_size = wave_size(asked_size, restarts=restarts, verified=len(policies))
+    places = len({(item.namespace.environment_id, item.namespace.cluster_id) for item in work})
+    change.wave_size = asked_size or default_wave_size(restarts=restarts, verified=len(policies), places=places)
     order = _arrange(work, clusters, paces_all=asked_size is not None) if change.wave_size else []
     if policies or order:
         change.digest = digest_of([change.digest, policies, change.wave_size, asked_size, order])
@@ -39,10 +39,8 @@ def policy_for(item: Item) -> Policy | None:
 def _plan_verification(item: Item) -> None:
     if item.rendering is None:
         return
-    spec = item.rendering.effective_spec
-    if item.base_revision and item.base_revision.rendering.effective_spec.get("verification") != spec.get(
-        "verification"
-    ):
+    spec, base = item.rendering.effective_spec, item.base_revision
+    if base and base.rendering.effective_spec.get("verification") != spec.get("verification"):
         item.summary.append("The verification settings change")
     if policy := policy_for(item):
         item.verification_policy = policy.to_json()
@@ -71,21 +69,14 @@ def _pod_counts(spec: JsonObject) -> list[tuple[int, int]]:
 
 def _arrange(work: Sequence[Item], clusters: Sequence[str], *, paces_all: bool) -> list[list[str]]:
     """Gives each item its stage, and returns the stages in order."""
-    follows = dict(Environment.objects.values_list("pk", "follows"))
+    depths = {each: len(each.earlier) for each in {item.namespace.environment for item in work}}
 
     def place(item: Item) -> tuple[int, int, int, str, str]:
         environment, cluster = item.namespace.environment, item.namespace.cluster.name
         named = clusters.index(cluster) if cluster in clusters else len(clusters)
-        return _depth(environment.pk, follows), named, environment.approvals_required, environment.name, cluster
+        return depths[environment], named, environment.approvals_required, environment.name, cluster
 
     places = sorted(set(map(place, work)))
     for item in work:
         item.stage, item.is_paced = places.index(place(item)), paces_all or item.restarts
     return [list(each[-2:]) for each in places]
-
-
-def _depth(environment_id: int, follows: dict[int, int | None]) -> int:
-    chain = [environment_id]
-    while (earlier := follows.get(chain[-1])) and earlier not in chain:
-        chain.append(earlier)
-    return len(chain)
