@@ -6,10 +6,10 @@ from django.db.models import F
 from django.utils import timezone
 
 from apps.changes.models import Item, Verification
-from apps.changes.progress import refresh
 from apps.clusters.models import Cluster
 from apps.configs.models import Revision, Service, ServiceStatus
-from apps.delivery.results import _note_landing
+from apps.delivery.batches import claim
+from apps.delivery.results import write_back
 from apps.releases.tasks import sweep
 from apps.releases.verification.looks import look
 from tests.support.documents import answer, propose, reread
@@ -49,8 +49,13 @@ class Bench:
 
     def land(self, health="healthy", **only):
         """Everything that has been released. The pods of revision N have the template hash tN."""
-        for service in Service.objects.filter(generation__gt=F("applied_generation"), **only):
-            refresh(item.change_id for item in _note_landing(service, timezone.now()))
+        landing = Service.objects.filter(generation__gt=F("applied_generation"), **only).in_bulk()
+        for cluster_id in {service.namespace.cluster_id for service in landing.values()}:
+            attempts = claim(cluster_id, "bench")
+            for attempt in attempts:
+                attempt.landed = attempt.service.pk in landing
+            write_back(attempts, "bench")
+        for service in landing.values():
             Revision.objects.filter(pk=service.target_revision_id).update(template_hashes=[f"t{service.generation}"])
             self._observe(service, health)
         self.sweep()

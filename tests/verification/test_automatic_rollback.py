@@ -91,6 +91,18 @@ def test_pods_that_stay_degraded_are_rolled_back_once(bench, second):
     assert (restored(), len(told("rolled_back"))) == ([1], 1)
 
 
+def test_it_stays_put_and_so_does_what_it_skipped(bench, second):
+    bench.land("progressing")
+    bench.propose(edition(3))
+    bench.never_ready()
+    assert [bench.propose(edition(number), status=409)["code"] for number in (2, 3)] == ["replaced"] * 2
+    bench.land()
+    assert "was rolled back by change" in bench.propose(edition(3), status=409)["detail"]
+    assert (restored(), Service.objects.get().generation) == ([1], 4)
+    marks = answer(bench.editor.get(f"services/{Service.objects.get().pk}/metrics/"))["marks"]
+    assert sorted(mark["label"] for mark in marks) == ["r1", "r2", "r3", "r4 rollback"]
+
+
 def test_a_deadline_fails_only_on_a_check_made_after_it(bench):
     bench.deploy(edition(1, None))
     change = bench.propose(edition(2, {"readyWithin": "5m", **UNDO}))
@@ -110,6 +122,7 @@ def test_it_needs_no_approval_and_passes_a_freeze_but_waits_for_a_paused_cluster
     Environment.objects.update(approvals_required=2, second_team=cast.other)
     times = {"starts_at": timezone.now(), "ends_at": timezone.now() + timedelta(days=1)}
     Freeze.objects.create(environment=places.staging.environment, reason="Sale", created_by=cast.admin, **times)
+    bench.land("degraded")
     Cluster.objects.update(writes_paused=True)
     bench.never_ready()
     rollback = {"id": bench.item(second)["verification"]["rollback_change"]}
@@ -120,6 +133,7 @@ def test_it_needs_no_approval_and_passes_a_freeze_but_waits_for_a_paused_cluster
 
 
 def test_a_waiting_rollback_gives_way_to_a_newer_change(bench, second):
+    bench.land("degraded")
     Cluster.objects.update(writes_paused=True)
     bench.never_ready()
     bench.propose(edition(3))

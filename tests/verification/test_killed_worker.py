@@ -53,18 +53,24 @@ def work_until_a_new_point(graves):
     work("mortal")
 
 
-def test_a_death_at_every_step_ends_as_an_undisturbed_release_does(site, worker, cast, forks, tmp_path):
-    from apps.changes.models import Verification
+def test_a_death_at_every_step_ends_as_an_undisturbed_release_does(site, worker, cast, forks, prometheus, tmp_path):
+    from apps.changes.models import Change, Verification
     from apps.configs.models import Service, ServiceStatus
     from apps.delivery.models import Delivery
+    from apps.metrics.sources import set_source
+    from tests.metrics.series import Target
     from tests.support.documents import reread, service
-    from tests.verification.releases import BROKEN, assert_rolled_back_once, audited, iris, prepare, settled, told
+    from tests.verification.releases import MARK, assert_rolled_back_once, audited, listen, settled, told
 
-    prepare(site, cast)
-    settled(site.client, site.propose(service("before") + iris("bad") + service("after")))
+    listen(cast.ml)
+    set_source(actor=cast.admin, cluster=site.cluster, url=prometheus.url, scrape_interval=2)
+    settled(site.client, site.propose(service("before") + service("bad") + service("after")))
     worker.close()
-    rules, edit = {"soak": "12s", "minRequests": 5, "rollback": True}, {"deployment": {"args": ["--enable_batching"]}}
-    documents = service("before", **edit) + iris("bad", verification=rules, **BROKEN) + service("after", **edit)
+    labels = {"namespace": site.name, "pod": "bad-a", "modelward_dev_service": "bad", "modelward_dev_role": "server"}
+    pod = Target(prometheus, labels, since=-20, until=400, every=2).gauge("up", 1)
+    pod.counter(":tensorflow:serving:request_count", 10, model_name="bad", status="INTERNAL")
+    rules, edit = {"soak": "10s", "rollback": True}, {"deployment": {"env": [{"name": "MODE", "value": MARK}]}}
+    documents = service("before", **edit) + service("bad", verification=rules, **edit) + service("after", **edit)
     change = site.propose(documents, wave_size=1)
     processes = []
 
@@ -76,21 +82,21 @@ def test_a_death_at_every_step_ends_as_an_undisturbed_release_does(site, worker,
             ServiceStatus.objects.update(check_due_at=timezone.now())
             processes.append(forks.Process(target=work_until_a_new_point, args=(str(tmp_path),), daemon=True))
             processes[-1].start()
-        now = reread(site.client, change)
-        return (now["outcome"], now["rollout"]["state"]) == ("rolled_back", "stopped") and now
+        return Change.objects.filter(pk=change["id"], outcome="rolled_back", gates__paused_at__isnull=False).exists()
 
     try:
-        ended = wait_for(has_ended, "the release to end", timeout=300)
+        wait_for(has_ended, "the release to end", timeout=300)
     finally:
-        site.local.stop_traffic(site.name)
         processes[-1].kill()
         processes[-1].join()
 
+    ended = reread(site.client, change)
     graves = [each.name.rpartition("-")[0] for each in tmp_path.iterdir()]
     assert set(graves) >= {name for _, name in POINTS}
     assert graves.count("write_back") >= 3
     assert {each.exitcode for each in processes} == {-signal.SIGKILL}
     assert_rolled_back_once(site, ended, "bad")
+    assert ended["rollout"]["state"] == "stopped"
     assert [item["outcome"] for item in ended["items"]] == ["healthy", "rolled_back", None]
     assert dict(Service.objects.values_list("name", "generation")) == {"before": 2, "bad": 3, "after": 1}
     assert len(audited("change.stopped")) == len(told("stopped")) == len(told("verdict")) == 1

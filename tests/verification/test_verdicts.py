@@ -19,21 +19,26 @@ INFER = {"path": "/v2/models/{model_name}/infer"}
 
 
 def release(bench, runtime="mlserver", **verification):
-    """A second revision, whose soak has just begun."""
-    bench.deploy(service(runtime=runtime))
-    edit = {"env": [{"name": "EDITION", "value": "2"}]}
-    return bench.deploy(service(runtime=runtime, verification=verification, deployment=edit))
+    """A first revision, whose soak has just begun."""
+    return bench.deploy(service(runtime=runtime, verification=verification))
 
 
-def serve(lab, template="t2", *, good=10, bad=0, times=FAST, **when):
-    pod = lab.pod(Service.objects.get(), template, template=template, **when)
+def update(bench, **rules_by_name):
+    """The same for second revisions."""
+    bench.deploy("".join(service(name, runtime="mlserver") for name in rules_by_name))
+    edit = {"runtime": "mlserver", "deployment": {"env": [{"name": "EDITION", "value": "2"}]}}
+    return bench.deploy("".join(service(name, verification=rules, **edit) for name, rules in rules_by_name.items()))
+
+
+def serve(lab, template="t1", *, name="resnet", good=10, bad=0, times=FAST, **when):
+    pod = lab.pod(Service.objects.get(name=name), template, template=template, **when)
     pod.counter("model_infer_request_success_total", good).counter("model_infer_request_failure_total", bad)
     return pod.histogram("rest_server_request_duration_seconds", times, **INFER) if times else pod
 
 
 def test_only_the_new_pods_are_judged_and_the_stored_queries_give_the_stored_values(bench, lab):
     change = release(bench, errorRate={"max": "2%"}, latency={"max": "600ms"})
-    serve(lab, "t1", good=0, bad=50, times=SLOW)
+    serve(lab, "older", good=0, bad=50, times=SLOW)
     serve(lab, good=9.9, bad=0.1)
     bench.soak(200)
     assert (bench.item(change)["verification"]["state"], bench.read(change)["outcome"]) == ("soaking", None)
@@ -51,80 +56,91 @@ def test_only_the_new_pods_are_judged_and_the_stored_queries_give_the_stored_val
     assert not told("verdict")
 
 
-@pytest.mark.parametrize(
-    ("rules", "traffic", "verdict", "words"),
-    [
-        ({}, {"bad": 1}, "failed", "Error rate is 9.09%, above the limit of 5%."),
-        ({"errorRate": {"max": "0%"}}, {}, "passed", "Error rate is 0%, within"),
-        ({"latency": {"max": "500ms"}}, {"times": SLOW}, "failed", "Latency (p95) is 875ms, above the limit of 500ms."),
-        ({}, {"good": 0, "bad": 0.02}, "inconclusive", "Too little traffic: 6 of the 20"),
-        ({}, {"template": "t1"}, "inconclusive", "no data on the new pods"),
-        ({}, {"until": -200}, "inconclusive", "has data for only"),
-        ({"latency": {"max": "1s"}}, {"times": None}, "inconclusive", "no data on latency"),
-        ({"firstToken": {"max": "1s"}}, {}, "inconclusive", "no metric for time to first token"),
-        ({"firstToken": {"max": "1s"}, "errorRate": {"max": "1%"}}, {"bad": 1}, "failed", "Error rate is"),
-        ({"latency": {"max": "1s", "maxIncrease": "9%"}}, {}, "inconclusive", "too little data to compare"),
-    ],
-)
-def test_the_verdict(bench, lab, rules, traffic, verdict, words):
-    change = release(bench, **rules)
-    serve(lab, **traffic)
-    bench.soak()
-    item = bench.item(change)
-    assert words in item["verification"]["reason"]
-    outcome = {"passed": "healthy", "failed": "unhealthy"}.get(verdict, verdict)
-    assert (item["verification"]["state"], item["outcome"], Service.objects.get().generation) == (verdict, outcome, 2)
-    assert len(told("verdict")) == (verdict != "passed")
+# The rules, the traffic, the verdict and words of its reason.
+CASES = [
+    ({}, {"bad": 1}, "failed", "Error rate is 9.09%, above the limit of 5%."),
+    ({"errorRate": {"max": "0%"}}, {}, "passed", "Error rate is 0%, within"),
+    ({"latency": {"max": "500ms"}}, {"times": SLOW}, "failed", "Latency (p95) is 875ms, above the limit of 500ms."),
+    ({}, {"good": 0, "bad": 0.02}, "inconclusive", "Too little traffic: 6 of the 20"),
+    ({}, {"template": "older"}, "inconclusive", "no data on the new pods"),
+    ({}, {"until": -200}, "inconclusive", "has data for only"),
+    ({"latency": {"max": "1s"}}, {"times": None}, "inconclusive", "no data on latency"),
+    ({"firstToken": {"max": "1s"}}, {}, "inconclusive", "no metric for time to first token"),
+    ({"firstToken": {"max": "1s"}, "errorRate": {"max": "1%"}}, {"bad": 1}, "failed", "Error rate is"),
+]
 
 
-@pytest.mark.parametrize(("allowed", "verdict"), [("100%", "failed"), ("150%", "passed")])
-def test_against_the_previous_revision(bench, lab, allowed, verdict):
-    change = release(bench, latency={"maxIncrease": allowed}, errorRate={"maxIncrease": "1%"})
-    serve(lab, "t1", good=9, bad=1, until=-280)
-    serve(lab, good=8.95, bad=1.05, times=SLOW, since=-320)
+def test_each_verdict_has_its_reason_and_outcome_and_only_the_first_inconclusive_one_is_told(bench, lab):
+    cases = {f"case-{number}": case for number, case in enumerate(CASES)}
+    change = bench.deploy("".join(service(name, runtime="mlserver", verification=cases[name][0]) for name in cases))
+    for name, (_, traffic, _, _) in cases.items():
+        serve(lab, name=name, **traffic)
     bench.soak()
+    for item, (_, _, verdict, words) in zip(bench.read(change)["items"], CASES, strict=True):
+        outcome = {"passed": "healthy", "failed": "unhealthy"}.get(verdict, verdict)
+        assert words in item["verification"]["reason"]
+        assert (item["verification"]["state"], item["outcome"]) == (verdict, outcome), words
+    assert sorted(each.title.split()[-1] for each in told("verdict")) == [*["failed"] * 3, "inconclusive"]
+
+
+def test_against_the_previous_revision_with_no_rollback_unless_it_is_asked_for_and_fails(bench, lab):
+    def rules(allowed, **more):
+        return {"latency": {"maxIncrease": allowed}, "errorRate": {"maxIncrease": "1%"}, **more}
+
+    change = update(bench, strict=rules("100%"), loose=rules("150%"), new=rules("150%", rollback=True))
+    for name in ("strict", "loose"):
+        serve(lab, name=name, good=9, bad=1, until=-280)
+    for name in ("strict", "loose", "new"):
+        serve(lab, "t2", name=name, good=8.95, bad=1.05, times=SLOW, since=-320)
+    bench.soak()
+    strict, loose, new = (item["verification"] for item in bench.read(change)["items"])
+    assert [each["state"] for each in (strict, loose, new)] == ["failed", "passed", "inconclusive"]
+    assert "too little data to compare" in new["reason"]
+    assert set(Service.objects.values_list("generation", flat=True)) == {2}
     found = bench.evidence(change)
-    assert (found["state"], found["error_rate"]["result"]) == (verdict, "passed")
+    assert (found["name"], found["error_rate"]["result"]) == ("strict", "passed")
     assert (found["latency"]["previous"], found["error_rate"]["limit"]) == pytest.approx((0.4, 0.11))
     assert '"|t1"' in found["latency"]["previous_query"]
 
 
 def test_a_slow_first_token_fails_an_llm(bench, lab):
     change = release(bench, "vllm", firstToken={"max": "500ms"})
-    pod = lab.pod(Service.objects.get(), template="t2").counter("vllm:request_success_total", 5, finished_reason="stop")
+    pod = lab.pod(Service.objects.get()).counter("vllm:request_success_total", 5, finished_reason="stop")
     pod.histogram("vllm:time_to_first_token_seconds", SLOW)
     bench.soak()
     assert bench.evidence(change)["reason"] == "Time to first token (p95) is 875ms, above the limit of 500ms."
 
 
-@pytest.mark.parametrize(("bad", "seconds", "state"), [(10, 110, "failed"), (10, 60, "soaking"), (0.8, 250, "soaking")])
-def test_only_a_clear_breach_by_warm_pods_fails_early(bench, lab, bad, seconds, state):
-    change = release(bench)
-    serve(lab, bad=bad)
-    bench.soak(seconds)
-    found = bench.evidence(change)
-    assert (found["state"], found["error_rate"]["result"]) == (state, "failed")
+def test_only_a_clear_breach_by_warm_pods_fails_early(bench, lab):
+    change = bench.deploy("".join(service(name, runtime="mlserver", verification={}) for name in ("clear", "slight")))
+    serve(lab, name="clear", bad=10)
+    serve(lab, name="slight", bad=0.8)
+    for seconds, clear in [(60, "soaking"), (50, "failed"), (140, "failed")]:
+        bench.soak(seconds)
+        assert [item["verification"]["state"] for item in bench.read(change)["items"]] == [clear, "soaking"]
+    bench.soak(50)
+    assert [item["verification"]["state"] for item in bench.read(change)["items"]] == ["failed", "failed"]
 
 
 @pytest.mark.parametrize(("returns", "verdict"), [(True, "passed"), (False, "inconclusive")])
 def test_a_dead_prometheus_is_asked_again_and_never_passes(bench, lab, returns, verdict):
-    change = release(bench, rollback=True)
+    change = release(bench)
     serve(lab)
     lab.connect(f"http://127.0.0.1:{free_port()}")
+    bench.wait(300)
     for _ in range(4):
-        bench.soak(300)
-        bench.wait(-300)
+        looks.look(Verification.objects.get().pk)
     assert bench.evidence(change)["state"] == "soaking"
     if returns:
         lab.connect(lab.prometheus.url)
-    bench.soak()
-    assert (bench.evidence(change)["state"], Service.objects.get().generation) == (verdict, 2)
+    bench.look()
+    assert bench.evidence(change)["state"] == verdict
     assert returns or "cannot be reached" in bench.evidence(change)["reason"]
 
 
 def test_a_late_look_judges_the_soak_and_not_the_time_after_it(bench, lab):
     change = release(bench)
-    pod = lab.pod(Service.objects.get(), template="t2").counter("model_infer_request_success_total", 10)
+    pod = lab.pod(Service.objects.get()).counter("model_infer_request_success_total", 10)
     pod.curve("model_infer_request_failure_total", lambda moment: max(0, moment + 500) * 100)
     bench.soak(900)
     assert bench.evidence(change)["state"] == "passed"
@@ -142,8 +158,8 @@ def test_good_numbers_do_not_pass_pods_that_are_degraded(bench, lab):
 
 
 def test_a_look_that_another_worker_overtakes_changes_nothing(bench, lab, monkeypatch):
-    change = release(bench, rollback=True)
-    serve(lab, bad=10)
+    change = update(bench, resnet={"rollback": True})
+    serve(lab, "t2", bad=10)
     measure = looks._measure
 
     def overtaken(item, *arguments, **options):
