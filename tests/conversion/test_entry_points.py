@@ -24,7 +24,7 @@ def test_the_command_prints_documents_and_keeps_notes_and_problems_apart(capsys,
     as_yaml, notes = capsys.readouterr()
     assert notes.startswith("<stdin>:1: note: monitoring is off")
 
-    (path := tmp_path / "in.yaml").write_text(SOURCE)
+    (path := tmp_path / "my model é.yaml").write_text(SOURCE)
     assert main(["convert", str(path), "-o", "json"]) == 0
     assert json.loads(capsys.readouterr().out)["items"] == [yaml.safe_load(as_yaml)]
 

@@ -13,9 +13,10 @@ from controlplane.domain.json_types import JsonObject
 from controlplane.domain.kinds import AUTOSCALER_KINDS
 from controlplane.domain.paths import Member, value_at
 from controlplane.domain.spec.identity import POD_TEMPLATE_PATHS
+from controlplane.domain.spec.imported import WORKLOAD_KINDS
 from controlplane.domain.targets.imported.checks import group_labels
 
-_USES_PODS = ("Deployment", "LeaderWorkerSet", "StatefulSet", "DaemonSet", "Job", "CronJob")
+_USES_PODS = (*WORKLOAD_KINDS, "StatefulSet", "DaemonSet", "Job", "CronJob", "Rollout")
 _CONFIG_MAP_REFERENCES = ("configMap", "configMapRef", "configMapKeyRef")
 _MOST_CONFIG_MAPS = 20
 _MOST_CHARACTERS = MAX_VALUES * VALUE_CHARACTERS // 4 // _MOST_CONFIG_MAPS
@@ -134,6 +135,8 @@ class Neighbourhood:
                 why = "it would make the document too large"
             elif credential_locations(content):
                 why = "it seems to hold a credential, which belongs in a Secret"
+            elif content["binaryData"]:
+                why = "its binaryData cannot be checked for credentials"
             else:
                 found.config_maps.append(each)
                 continue

@@ -15,6 +15,7 @@ from controlplane.domain.layers.merging import ROLE_KEYS
 from controlplane.domain.layers.stack import SINGLE_ROLE, SPLIT_ROLES
 from controlplane.domain.model_sources import check_uri
 from controlplane.domain.paths import value_at
+from controlplane.domain.rendering import SERVICE_LABEL
 from controlplane.domain.targets.imported.pods import SCRAPE
 from controlplane.domain.targets.imported.workloads import layout_of
 from controlplane.domain.targets.resolved import pick, present
@@ -48,6 +49,10 @@ _V2_ON_MLSERVER = ("sklearn", "xgboost", "lightgbm")
 def convert_inference_service(job: Job, manifest: Manifest) -> Converted:
     _modernise(job, manifest)
     name, body = _begin(job, manifest)
+    if manifest.text("metadata", "labels", SERVICE_LABEL):
+        message = "is left out, which restarts the pods. To keep them, post the document that this was rendered from"
+        job.notes.append(manifest.problem(message, ("metadata", "labels", SERVICE_LABEL)))
+        job.altered.add(manifest)
     predictor = body["spec"]["predictor"]
     spec: JsonObject = {"target": "kserve", "imported": {"name": manifest.name}, "monitoring": {"enabled": False}}
     if model := predictor.get("model"):
@@ -106,10 +111,16 @@ def _finish(
 
 
 def _modernise(job: Job, manifest: Manifest) -> None:
-    """KServe's webhook makes the same change, so no running service has the older form."""
+    """KServe's webhook makes the same change, so only a service that was stored without it has the older form."""
     predictor = value_at(manifest.tree, ("spec", "predictor"))
     old = next((name for name in _FRAMEWORKS if isinstance(value_at(predictor, (name,)), dict)), None)
     if old is not None and "model" not in predictor:
+        if job.is_running:
+            message = (
+                f"is the older form, which KServe rewrites at the next write, and an import changes nothing. Make it "
+                f"model, with modelFormat.name {old}, in the cluster first"
+            )
+            raise manifest.refusal(message, ("spec", "predictor", old))
         message = f"becomes model, with the modelFormat {old}, as KServe stores it"
         job.notes.append(manifest.problem(message, ("spec", "predictor", old)))
         predictor["model"] = predictor.pop(old)

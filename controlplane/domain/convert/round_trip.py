@@ -13,6 +13,8 @@ from controlplane.domain.json_types import JsonObject
 from controlplane.domain.kinds import Key, key_of
 from controlplane.domain.paths import format_path, set_value, value_at
 from controlplane.domain.render import render
+from controlplane.domain.spec.identity import POD_TEMPLATE_PATHS
+from controlplane.domain.targets.imported.building import CONFIG_ANNOTATION
 from controlplane.domain.targets.imported.pods import PATH, PORT, SCRAPE, USUAL_PATH
 from controlplane.domain.targets.layouts import GROUP
 from controlplane.domain.targets.resolved import present
@@ -71,7 +73,7 @@ def _patch(data: JsonObject, objects: dict[Key, JsonObject]) -> dict[Key, JsonOb
     for key, body in objects.items():
         if key[0] == "Service":
             bare[key]["spec"]["selector"] = body["spec"]["selector"]
-        if patch := patch_between(bare[key], body):
+        if patch := patch_between(_without_config_mark(bare[key]), body):
             has_siblings = key[0] == "ConfigMap" or sum(kind == key[0] for kind, _ in objects) > 1
             patches[key] = {"kind": key[0], **({"name": key[1]} if has_siblings else {}), "patch": patch}
     data["spec"] |= present({"patches": list(patches.values())})
@@ -91,6 +93,16 @@ def _without_service_selectors(data: JsonObject) -> JsonObject:
     copy = deepcopy(data)
     for role in ((), ("prefill",), ("decode",)):
         set_value(copy, ("spec", "imported", *role, "service", "selector"), None)
+    return copy
+
+
+def _without_config_mark(body: JsonObject) -> JsonObject:
+    """Pods have it while a ConfigMap lacks its patch. Patching it away would take all later annotations with it."""
+    copy = deepcopy(body)
+    for template in filter(None, (value_at(copy, path) for path in POD_TEMPLATE_PATHS)):
+        for path in (("metadata", "annotations"), ("metadata",)):
+            kept = {key: value for key, value in (value_at(template, path) or {}).items() if key != CONFIG_ANNOTATION}
+            set_value(template, path, kept or None)
     return copy
 
 

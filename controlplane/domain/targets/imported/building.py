@@ -17,7 +17,7 @@ from controlplane.domain.targets.kserve.children import workloads_of
 from controlplane.domain.targets.pods import config_map_name
 from controlplane.domain.targets.resolved import ResolvedService, pick
 
-_CONFIG_ANNOTATION = "modelward.dev/config"
+CONFIG_ANNOTATION = "modelward.dev/config"
 
 
 def content_digest(config_map: JsonObject) -> str:
@@ -92,4 +92,4 @@ def _finish(service: ResolvedService, role: ImportedRole, objects: list[JsonObje
     recorded = {each["name"]: each.get("digest") for each in role.names.get("configMaps", ())}
     current = {name: content_digest(by_key["ConfigMap", name]) for name in recorded}
     if current != recorded:
-        set_value(body, (*layout.pod_metadata, "annotations", _CONFIG_ANNOTATION), digest_of(current)[-10:])
+        set_value(body, (*layout.pod_metadata, "annotations", CONFIG_ANNOTATION), digest_of(current)[-10:])
