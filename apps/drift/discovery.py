@@ -14,7 +14,6 @@ from controlplane.clients.kubernetes import ClusterError, ClusterUnreachable, Ku
 from controlplane.domain.errors import NotFound, Unavailable
 from controlplane.domain.importing.discovery import (
     SURROUNDING_KINDS,
-    WORKLOAD_KINDS,
     Discovered,
     Inventory,
     survey,
@@ -22,6 +21,7 @@ from controlplane.domain.importing.discovery import (
 )
 from controlplane.domain.json_types import JsonObject
 from controlplane.domain.kinds import KINDS
+from controlplane.domain.spec.imported import WORKLOAD_KINDS
 
 _SECONDS = 15
 
@@ -67,10 +67,10 @@ def _read(cluster: Cluster, namespaces: Sequence[Namespace]) -> Discovery:
         raise ClusterUnreachable(f"The cluster {cluster} does not answer.")
     reading = _Reading(client_for(cluster))
     inventories = {each.name: _inventory(each) for each in namespaces}
-    reading.add(inventories, _served_kinds(reading.client))
+    reading.add(inventories, _served(reading.client, WORKLOAD_KINDS))
     # Most namespaces have nothing to find, and are spared the larger lists.
     names = [name for name, inventory in inventories.items() if unmanaged(reading.objects[name], inventory)]
-    reading.add(names, SURROUNDING_KINDS)
+    reading.add(names, _served(reading.client, SURROUNDING_KINDS) if names else ())
     results = [each for name in names for each in survey(reading.objects[name], inventories[name])]
     return Discovery(results, reading.gaps)
 
@@ -106,7 +106,7 @@ def _inventory(namespace: Namespace) -> Inventory:
     return Inventory(installation_id(), {(kind, name): (service, uid) for kind, name, service, uid in rows})
 
 
-def _served_kinds(client: KubeClient) -> list[str]:
+def _served(client: KubeClient, names: Sequence[str]) -> list[str]:
     """Asked first, since listing a kind that is not installed can be refused for lack of rights too."""
-    kinds = [KINDS[name] for name in WORKLOAD_KINDS]
+    kinds = [KINDS[name] for name in names]
     return [kind.name for kind in kinds if not kind.installed_by or client.serves(kind.api_version, kind.plural)]

@@ -10,7 +10,7 @@ from controlplane.domain.importing.tools import claim_on, steps_to_let_go, witho
 from controlplane.domain.importing.watching import ImportedWorkloads
 from controlplane.domain.ownership import Owner, generation_of
 from controlplane.domain.rendering import SERVICE_LABEL, Workload
-from tests.importing.workloads import autoscaler, deployment, front
+from tests.importing.workloads import autoscaler, config_map, deployment, front, mounting
 
 HELM = {
     "labels": {"app.kubernetes.io/managed-by": "Helm", "app.kubernetes.io/instance": "shop"},
@@ -86,6 +86,39 @@ def test_what_a_managed_workload_shares_or_modelward_holds_is_not_taken():
     entries = {("Deployment", "canary"): ("canary", "u"), ("HorizontalPodAutoscaler", "legacy"): ("other", "u")}
     (found,) = found_among(deployment(), canary, front(), autoscaler(), entries=entries)
     assert found.titles == ["Deployment/legacy"]
+
+
+@pytest.mark.parametrize(
+    ("replica_set", "hash_label", "taken"),
+    [("legacy-5d", "pod-template-hash", 3), ("canary-5d", "rollouts-pod-template-hash", 1)],
+)
+def test_what_the_pods_of_an_argo_rollout_share_is_not_taken(replica_set, hash_label, taken):
+    owner = {"kind": "ReplicaSet", "name": replica_set, "controller": True}
+    metadata = {"name": "p", "labels": {"app": "legacy", hash_label: "5d"}, "ownerReferences": [owner]}
+    pod = {"kind": "Pod", "metadata": metadata, "spec": mounting()}
+    (found,) = found_among(deployment(pod=mounting()), front(), config_map(), pod)
+    assert len(found.titles) == taken
+
+
+def test_a_paused_keda_keeps_the_count():
+    scaled = {"kind": "ScaledObject", "metadata": {"name": "keda"}, "spec": {"scaleTargetRef": {"name": "legacy"}}}
+    (found,) = found_among(deployment(), scaled)
+    assert (found.titles, "replicas" in preview_of(found).document) == (["Deployment/legacy"], False)
+
+
+@pytest.mark.parametrize(
+    ("labels", "predictor", "remedy"),
+    [
+        ({}, {"sklearn": {"storageUri": "gs://b/iris"}}, "with modelFormat.name sklearn, in the cluster first"),
+        ({SERVICE_LABEL: "iris"}, {"model": {"modelFormat": {"name": "sklearn"}}}, "post the document"),
+    ],
+)
+def test_an_inference_service_that_an_import_would_alter_is_told_what_to_do(labels, predictor, remedy):
+    body = {"apiVersion": "serving.kserve.io/v1beta1", "kind": "InferenceService", "spec": {"predictor": predictor}}
+    (found,) = found_among(body | {"metadata": {"name": "iris", "labels": labels}})
+    preview = preview_of(found)
+    assert preview.document is None
+    assert remedy in " ".join([preview.obstacle, *preview.notes])
 
 
 def test_a_gpu_makes_an_unknown_image_a_model_server():

@@ -19,9 +19,9 @@ from apps.drift.discovery import discover, find_discovered
 from apps.releases.actions import propose
 from apps.releases.importing import import_request, turn_metrics_on
 from controlplane.domain.errors import InvalidInput
-from controlplane.domain.importing.discovery import WORKLOAD_KINDS
 from controlplane.domain.importing.documents import preview_of
 from controlplane.domain.importing.tools import TOOLS
+from controlplane.domain.spec.imported import WORKLOAD_KINDS
 from controlplane.domain.spec.scalars import NAME_PATTERN
 
 _KIND = OpenApiParameter("kind", str, "path", enum=list(WORKLOAD_KINDS))

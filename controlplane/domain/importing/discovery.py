@@ -14,18 +14,18 @@ from controlplane.domain.errors import InvalidInput
 from controlplane.domain.importing.takeover import controller_of, obstacle_to
 from controlplane.domain.importing.tools import Claim, Step, claim_on, steps_to_let_go
 from controlplane.domain.json_types import JsonObject
-from controlplane.domain.kinds import Key, key_of, title_of
+from controlplane.domain.kinds import AUTOSCALER_KINDS, Key, key_of, title_of
 from controlplane.domain.ownership import Owner, marked_service
 from controlplane.domain.paths import value_at
 from controlplane.domain.quantities import count_gpus
 from controlplane.domain.redaction import redact_text
 from controlplane.domain.rendering import SERVICE_LABEL
 from controlplane.domain.spec.identity import POD_TEMPLATE_PATHS
+from controlplane.domain.spec.imported import WORKLOAD_KINDS
+from controlplane.domain.targets.imported.workloads import GROUP_LABEL
 
-WORKLOAD_KINDS = ("Deployment", "LeaderWorkerSet", "InferenceService", "LLMInferenceService")
-SURROUNDING_KINDS = ("Service", "HorizontalPodAutoscaler", "ConfigMap", "Pod")
-
-_GROUP_LABEL = "leaderworkerset.sigs.k8s.io/name"
+# A paused ScaledObject has no HorizontalPodAutoscaler to give it away.
+SURROUNDING_KINDS = ("Service", *AUTOSCALER_KINDS, "ConfigMap", "Pod")
 
 
 @dataclass(frozen=True)
@@ -107,14 +107,24 @@ def _services_among(workloads: Sequence[Manifest]) -> list[list[Manifest]]:
 
 def _surroundings(objects: Sequence[JsonObject], inventory: Inventory) -> Iterator[JsonObject]:
     """What an import could take, and all that could share it."""
+    listed = set(map(key_of, objects))
     for body in objects:
         if body["kind"] != "Pod":
             if body["kind"] in WORKLOAD_KINDS or not inventory.holds(body):
                 yield body
-        elif (controller_of(body) or {}).get("kind") != "ReplicaSet" and _GROUP_LABEL not in _labels(body):
-            # It stands for its StatefulSet or Job, which Modelward has no right to read.
+        elif _workload_of(body) not in listed:
+            # It stands for its StatefulSet, Job or Argo Rollout, which Modelward has no right to read.
             metadata = {key: body["metadata"][key] for key in ("name", "namespace")}
             yield {"apiVersion": "batch/v1", "kind": "Job", "metadata": metadata, "spec": {"template": body}}
+
+
+def _workload_of(pod: JsonObject) -> Key | None:
+    labels, maker = _labels(pod), controller_of(pod) or {}
+    if GROUP_LABEL in labels:
+        return "LeaderWorkerSet", labels[GROUP_LABEL]
+    if maker.get("kind") == "ReplicaSet" and "pod-template-hash" in labels:
+        return "Deployment", maker["name"].rpartition("-")[0]
+    return None
 
 
 def _describe(objects: tuple[JsonObject, ...], near: tuple[JsonObject, ...], installation: str) -> Discovered:
