@@ -1,9 +1,13 @@
 """What discovery shows, and what an import must leave alone. On a real cluster, with delivery run by hand."""
 
 import pytest
+import yaml
+from django.utils import timezone
 
+from apps.delivery.models import Delivery
 from controlplane.domain.convert import convert_file
 from controlplane.domain.ownership import OWNER_ANNOTATION
+from controlplane.domain.rbac import MANAGE
 from controlplane.sandbox.installation import program
 from controlplane.sandbox.tools import HELM
 from tests.importing.workloads import (
@@ -21,6 +25,7 @@ from tests.importing.workloads import (
     text_of,
 )
 from tests.support.documents import answer, preset, reread, service
+from tests.support.waiting import wait_for
 
 pytestmark = pytest.mark.on_postgres
 TOKEN = "hf_" + "q7" * 15
@@ -38,6 +43,11 @@ def child_of(parent):
 
 def is_untouched(site, *keys):
     return all(OWNER_ANNOTATION not in site.live(*key)["metadata"].get("annotations", {}) for key in keys)
+
+
+def allow(site, *verbs):
+    role = site.admin.get(site.admin.path("rbac.authorization.k8s.io/v1", "Role", site.name, site.name))
+    site.admin.replace(role | {"rules": [rule | {"verbs": verbs} for rule in role["rules"]]})
 
 
 def test_discovery_needs_only_reading_rights_and_shows_no_secret_no_child_and_no_other_team(site, cast, api):
@@ -59,8 +69,7 @@ def test_discovery_needs_only_reading_rights_and_shows_no_secret_no_child_and_no
     grant_namespace(
         actor=cast.admin, cluster=site.cluster, name="closed", team=cast.other, environment=site.environment
     )
-    role = site.admin.get(site.admin.path("rbac.authorization.k8s.io/v1", "Role", site.name, site.name))
-    site.admin.replace(role | {"rules": [rule | {"verbs": ["get", "list"]} for rule in role["rules"]]})
+    allow(site, "get", "list")
 
     found = discovered(site)
 
@@ -77,6 +86,51 @@ def test_discovery_needs_only_reading_rights_and_shows_no_secret_no_child_and_no
     outside = answer(api(cast.outsider).get(f"clusters/{site.cluster.name}/discovered/"))
     assert (outside["results"], {each["namespace"] for each in outside["problems"]}) == ([], {"closed"})
     assert answer(api(cast.outsider).get(f"clusters/{site.cluster.name}/discovered/?namespace={site.name}"), 404)
+
+
+def test_with_reading_rights_an_import_has_a_plan_and_waits_for_more(site):
+    before = create(site, deployment(pod=mounting()), config_map(), front(), autoscaler())[0]["spec"]
+    allow(site, "get", "list")
+    wait_for(lambda: propose_import(site, status=200, dry_run=True)["items"][0]["dry_run"] == "skipped", "less rights")
+    document = answer(site.client.get(route(site)))["document"]
+    assert "containers[main].image" in site.propose(document.replace("2.20.0", "2.19.0"), 400)["detail"]
+
+    change = propose_import(site)
+    deliver(site)
+
+    (item,) = reread(site.client, change)["items"]
+    assert (item["state"], item["restarts"], item["diff"]) == ("applying", False, "")
+    assert "no change, no restart" in item["summary"][0]
+    assert ["may only read" in each for each in item["warnings"]].count(True) == 1
+    allow(site, *MANAGE)
+
+    def has_landed():
+        Delivery.objects.update(due_at=timezone.now())
+        deliver(site)
+        return reread(site.client, change)["state"] == "applied"
+
+    wait_for(has_landed, "the import")
+    assert (site.live(name="legacy")["spec"], managers(site.live(name="legacy"))) == (before, {"modelward"})
+
+
+def test_an_imported_config_map_outlives_an_edit_that_drops_it_and_the_service_too(site):
+    create(site, deployment(envFrom=[{"configMapRef": {"name": "settings"}}]), config_map())
+    whole = answer(site.client.get(route(site)))["document"]
+    without = yaml.safe_load(whole)
+    del without["spec"]["imported"]["configMaps"]
+    without["spec"]["patches"] = [each for each in without["spec"]["patches"] if each["kind"] != "ConfigMap"]
+    summaries = []
+
+    for text in (whole, yaml.safe_dump(without), whole, None):
+        change = site.propose(text) if text else answer(site.client.delete(site.route(name="legacy")), 202)
+        deliver(site)
+        assert reread(site.client, change)["state"] == "applied"
+        assert site.live("ConfigMap", "settings")["data"] == {"batch": "8"}
+        summaries.append(change["items"][0]["summary"])
+
+    assert ["Leaves ConfigMap/settings in place" in each for each in summaries] == [False, True, False, True]
+    assert is_untouched(site, ("ConfigMap", "settings"))
+    assert site.all("Deployment") == []
 
 
 def test_an_edit_or_a_namesake_after_the_plan_fails_the_import_and_touches_nothing(site):
@@ -118,6 +172,24 @@ def test_an_approval_names_the_very_objects_but_an_autoscaler_may_go_on_scaling(
     assert site.live(name="legacy")["spec"]["replicas"] == 4
 
 
+def test_under_a_quota_a_workload_with_an_autoscaler_of_its_own_counts_at_a_stated_maximum(site):
+    (parent,) = create(site, config_map())
+    create(site, deployment(resources={"limits": {"nvidia.com/gpu": "1"}}), autoscaler(**child_of(parent)))
+    assert "Replicas: left to the cluster" in propose_import(site, status=200, dry_run=True)["items"][0]["summary"]
+    site.namespace.pod_policy = {"gpu_quota": 8}
+    site.namespace.save()
+    assert "quota cannot count its pods" in propose_import(site, status=400)["detail"]
+    document = yaml.safe_load(answer(site.client.get(route(site)))["document"])
+    document["spec"]["deployment"]["replicas"] = 5
+    document["spec"]["drift"] = {"ignore": [{"path": "spec.replicas"}]}
+
+    change = site.propose(yaml.safe_dump(document))
+    deliver(site)
+
+    assert (reread(site.client, change)["state"], change["items"][0]["gpus_after"]) == ("applied", 5)
+    assert site.live(name="legacy")["spec"]["replicas"] == 2
+
+
 def test_a_document_gets_only_objects_that_it_asks_for_describes_exactly_and_no_service_has(site):
     create(site, deployment())
     site.propose(preset("pool", deployment={"nodeSelector": {"pool": "gpu"}}))
@@ -132,6 +204,8 @@ def test_a_document_gets_only_objects_that_it_asks_for_describes_exactly_and_no_
     assert "belongs to someone else" in refusal(service("legacy"))
     assert "in spec.template.spec.containers[main].image" in refusal(convert_file(text_of(stale)).text)
     assert "in spec.selector" in refusal(convert_file(text_of(moved)).text)
+    create(site, deployment("twice", env=[{"name": "LEVEL", "value": value} for value in "12"]))
+    assert "duplicate entries" in propose_import(site, "twice", 400)["detail"]
     site.propose(service("taken"))
     assert propose_import(site, status=400, service="taken")["errors"][0]["field"] == "service"
     assert propose_import(site, status=400, dryrun=True)["errors"][0]["field"] == "dryrun"

@@ -64,8 +64,8 @@ class Takeovers:
         # As if applied before, so that what is left to an autoscaler keeps its live value.
         goal = replace(goal, previous=goal.body)
         try:
-            live = client.get(goal.body["kind"], item.namespace.name, goal.body["metadata"]["name"])
-            after = converge(client, goal, live, may_write=may_write, is_clean=lambda live: False, dry_run=True)
+            # Starting from nothing tries an apply too, which is stricter than the replacement that follows.
+            after = converge(client, goal, None, may_write=may_write, is_clean=lambda live: False, dry_run=True)
             if not seen:
                 return []
             before = seen[-1]
@@ -73,9 +73,13 @@ class Takeovers:
             if error.is_immutable_field:
                 fields = ", ".join(error.fields) or "a fixed field"
                 raise Conflict(takeover.refusal_to_alter(goal.body, fields)) from None
-            if not (seen and takeover.lacks_write_rights(error.detail)):
+            kind, name = key_of(goal.body)
+            if not (
+                takeover.lacks_write_rights(error.detail) and (live := client.get(kind, item.namespace.name, name))
+            ):
                 raise
-            before, after = takeover.comparable(seen[-1], goal)
+            may_write(live)
+            before, after = takeover.comparable(live, goal)
             self._only_compared.add(item.name)
         if refusal := takeover.alteration(before, after):
             raise Conflict(refusal)
@@ -88,17 +92,13 @@ class Takeovers:
         return warnings
 
     def announce(self, item: Item) -> None:
-        announce_takeover(item)
+        """The plan was made as if all objects were new."""
+        item.restarts = False
+        item.summary = [f"Imports {', '.join(item.takes_over)} as found: no change, no restart", *item.summary]
+        item.diff = objects_diff([], [body for body in item.objects_to_apply if title_of(body) not in item.takes_over])
+        item.digest = digest_of_item(item)
         if item.name in self._only_compared:
             item.dry_run, item.warnings = "skipped", [*item.warnings, asdict(Problem(_NO_RIGHTS))]
-
-
-def announce_takeover(item: Item) -> None:
-    """The plan was made as if all objects were new."""
-    item.restarts = False
-    item.summary = [f"Imports {', '.join(item.takes_over)} as found: no change, no restart", *item.summary]
-    item.diff = objects_diff([], [body for body in item.objects_to_apply if title_of(body) not in item.takes_over])
-    item.digest = digest_of_item(item)
 
 
 def _is_new(item: Item) -> bool:
