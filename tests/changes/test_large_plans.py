@@ -61,7 +61,7 @@ def test_a_plan_reports_each_step_and_renews_its_lease(editor, monkeypatch):
     plan_jobs.plan(job["id"])
 
     assert job["progress"] == {"step": "queued", "done": 0, "total": 0}
-    assert seen == [*(("rendering", done, 3) for done in range(3)), ("dry_run", 0, 3), ("storing", 0, 0)]
+    assert seen == [*(("rendering", done, 3) for done in range(3)), ("dry_run", 3, 3), ("storing", 0, 0)]
     done = answer(editor.get(job["url"]))
     assert (done["state"], done["status"], done["progress"], len(done["change"]["items"])) == ("done", 201, None, 3)
 

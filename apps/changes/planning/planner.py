@@ -125,6 +125,8 @@ def _checked(
     _refuse(quota_problems([*(item for item, _ in work), *freeing]), code="quota_exceeded")
     _refuse(dry_run(work, request.take_from, on_progress), code="dry_run_failed")
     for item, _ in work:
+        # Looking for a pass takes queries for each service, and a silent planner is taken for dead.
+        on_progress(PlanStep.DRY_RUN, len(work), len(work))
         if item.action == Action.UPDATE:
             item.summary += describe_rollout(item.objects_to_apply, restarts=item.restarts)
         if lack := missing_pass(item):

@@ -67,4 +67,5 @@ def _text(text: str) -> yaml.ScalarEvent:
     return yaml.ScalarEvent(None, _TEXT_TAG, (plain_tag == _TEXT_TAG, True), str(text), style=style)
 
 
-_short_text = lru_cache(maxsize=4096, typed=True)(_text)
+# Enough for the words that all objects share. More would keep a large plan's memory from being given back.
+_short_text = lru_cache(maxsize=512, typed=True)(_text)
