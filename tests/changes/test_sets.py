@@ -99,10 +99,11 @@ def test_a_namesake_of_a_pruned_service_is_in_no_set(editor):
     assert members() == ["a"]
 
 
-def test_a_document_that_comes_back_ends_the_deletion_that_waits(editor, approver):
+@pytest.mark.parametrize(("edit", "status"), [({}, 200), ({"deployment": {"replicas": 2}}, 201)])
+def test_a_document_that_comes_back_ends_the_deletion_that_waits(editor, approver, edit, status):
     approve(approver, sync(editor, folder("ab"), ["production"]))
     pruning = sync(editor, folder("a"), ["production"])
-    sync(editor, folder("ab"), ["production"], 200)
+    sync(editor, folder("a") + folder("b", **edit), ["production"], status)
     assert reread(editor, pruning)["state"] == "superseded"
     approve(approver, pruning, 409)
 

@@ -57,13 +57,16 @@ def mark_members(request: ChangeRequest, planned: Iterable[tuple[Item, Destinati
 
 
 def enrol_unchanged(actor: User, items: Iterable[Item]) -> None:
-    """An item that changes nothing is never released, so its service joins now. Call it under the workflow lock."""
-    unchanged = [item for item in items if item.action == Action.NONE and item.set_name and item.rendering]
-    if not unchanged:
+    """An item that changes nothing is never released, so its service joins now. Call it under the workflow lock.
+
+    Any named service, changed or not, loses the pruning that waits for it, which could otherwise be approved first.
+    """
+    named = [item for item in items if item.set_name and item.rendering and item.service_id]
+    if not named:
         return
-    set_name = unchanged[0].set_name
-    services = Service.objects.filter(pk__in=[item.service_id for item in unchanged])
-    joining = services.exclude(set_name=set_name)
+    set_name, services = named[0].set_name, [item.service_id for item in named]
+    unchanged = [item.service_id for item in named if item.action == Action.NONE]
+    joining = Service.objects.filter(pk__in=unchanged).exclude(set_name=set_name)
     for service in joining.select_related("namespace__cluster", "namespace__team"):
         record(actor, "service.joined_set", service, team=service.namespace.team, set=set_name)
     joining.update(set_name=set_name)
