@@ -41,7 +41,7 @@ def _lack(item: Item, content: JsonObject) -> str:
         "revision__replaced_by", "rendering__effective_spec", "revision__replaced_by__rendering__effective_spec"
     )
     # The latest word counts: what was rolled back for want of memory can pass with more.
-    undone_at = max((by for by, old, new in replaced if content_of(old) == content != content_of(new)), default=0)
+    undone_at = max((by or 0 for by, old, new in replaced if content_of(old) == content != content_of(new)), default=0)
     # An inconclusive verdict, after scaling at night for instance, takes nothing from an earlier one.
     judged = before.filter(verdict__in=[Verdict.PASSED, Verdict.FAILED], revision__gt=undone_at)
     for verdict, spec in judged.order_by("-revision_id").values_list("verdict", "rendering__effective_spec"):

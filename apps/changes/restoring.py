@@ -15,8 +15,14 @@ def last_healthy(service: Service) -> Revision | None:
 
 
 def last_good(service: Service) -> Revision | None:
-    """For an automatic rollback. An inconclusive soak counts too, or quiet services would have none."""
-    return _newest_before_target(service, _HEALTHY | Q(verdict=Verdict.INCONCLUSIVE, verification__cut_short=False))
+    """For an automatic rollback, which must not undo a hotfix by going back past it.
+
+    An inconclusive soak counts too, or quiet services would have none.
+    """
+    hotfixes = Item.objects.filter(service=service, is_hotfix=True, revision__replaced_by=None)
+    fixed = hotfixes.aggregate(last=Max("generation"))["last"] or 0
+    ran_well = _HEALTHY | Q(verdict=Verdict.INCONCLUSIVE, verification__cut_short=False)
+    return _newest_before_target(service, ran_well & Q(generation__gte=fixed))
 
 
 def left_behind(item: Item) -> list[int]:

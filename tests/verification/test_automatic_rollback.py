@@ -181,6 +181,19 @@ def test_an_edit_in_the_cluster_is_not_undone(bench, second):
     assert (bench.item(second)["outcome"], restored()) == ("unhealthy", [])
 
 
+def test_it_never_goes_back_past_a_hotfix(bench, second):
+    bench.land()
+    running = Service.objects.get()
+    difference = {"kind": "Deployment", "name": "resnet", "path": "spec.replicas", "desired": 1, "live": 4}
+    running.drift_episodes.create(generation=2, differences=[difference], started_at=timezone.now())
+    ServiceStatus.objects.update(sync="drifted")
+    answer(bench.editor.post(f"services/{running.pk}/drift/adopt/"), 201)
+    bench.land("progressing")
+    change = bench.propose(edition(3, replicas=4))
+    bench.never_ready()
+    assert (bench.item(change)["outcome"], restored()) == ("unhealthy", [])
+
+
 @pytest.mark.parametrize(("replicas", "rolls_back"), [(6, False), (1, True)])
 def test_added_pods_are_never_taken_away(bench, replicas, rolls_back):
     bench.deploy(edition(1, replicas=3))
