@@ -34,7 +34,7 @@ app.conf.update(
 if settings.BROKER_URL.startswith("memory:"):
     # Without a host in the URL, every connection logs a warning.
     app.conf.update(broker_url="memory://localhost/", worker_prefetch_multiplier=0)
-    app.conf.broker_transport_options = {"polling_interval": 0.02}
+    app.conf.broker_transport_options = {"polling_interval": 0.04}
 else:
     app.conf.broker_transport_options = {"socket_timeout": 5, "socket_connect_timeout": 5, "socket_keepalive": True}
 app.set_default()

@@ -7,6 +7,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 import django
@@ -18,7 +19,6 @@ from controlplane.outages import DATABASE_OUTAGES, note_outage
 
 logger = logging.getLogger(__name__)
 
-_ROUND_SECONDS = 1
 _STOP_SECONDS = 5
 
 
@@ -50,12 +50,13 @@ class Rounds:
         connection.close()
         watchers = Watchers(self._holder)
         # The leases have a thread of their own, so that a slow sweep cannot cost them.
-        for jobs, finish in [
-            ([watchers.adjust], watchers.stop),
-            ([releases.sweep, notifications.sweep, metrics.sweep], None),
-            ([operations.sweep, operations.Retention().sweep], None),
+        for jobs, seconds, finish in [
+            ([watchers.adjust], 1, watchers.stop),
+            ([releases.sweep, notifications.sweep], 1, None),
+            ([operations.sweep, metrics.sweep, operations.Retention().sweep], 2, None),
         ]:
-            self._threads.append(threading.Thread(target=self._repeat, args=(jobs, finish), name="rounds", daemon=True))
+            rounds = partial(self._repeat, jobs, seconds, finish)
+            self._threads.append(threading.Thread(target=rounds, name="rounds", daemon=True))
             self._threads[-1].start()
 
     def stop(self) -> None:
@@ -63,7 +64,7 @@ class Rounds:
         for thread in self._threads:
             thread.join(_STOP_SECONDS)
 
-    def _repeat(self, jobs: list[Callable[[], None]], finish: Callable[[], None] | None) -> None:
+    def _repeat(self, jobs: list[Callable[[], None]], seconds: int, finish: Callable[[], None] | None) -> None:
         while not self._stopping.is_set():
             self._turned_at[threading.get_ident()] = time.monotonic()
             for job in jobs:
@@ -75,7 +76,7 @@ class Rounds:
                 except Exception:
                     logger.exception("A round failed; the next one tries again. job=%s", job.__module__)
                     close_old_connections()
-            self._stopping.wait(_ROUND_SECONDS)
+            self._stopping.wait(seconds)
         if finish:
             finish()
         connection.close()

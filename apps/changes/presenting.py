@@ -7,6 +7,7 @@ from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from apps.changes.models import Action, Item, Outcome, State
+from apps.changes.outlines import in_full
 from apps.changes.passes import verdict_of
 from apps.changes.repeats import repeated_change_id
 from apps.changes.review import Review
@@ -175,4 +176,4 @@ class ChangeSerializer(serializers.Serializer[Review]):
     repeats = serializers.SerializerMethodField(help_text="With nothing to do: the id of the change that did it.")
 
     def get_repeats(self, review: Review) -> int | None:
-        return None if review.change.pk or review.preset_edits else repeated_change_id(review.items)
+        return None if review.change.pk or review.preset_edits else repeated_change_id(in_full(review.items))

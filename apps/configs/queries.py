@@ -1,6 +1,6 @@
 """Services and presets, as far as a user may see them."""
 
-from django.db.models import Q, QuerySet
+from django.db.models import Prefetch, Q, QuerySet
 
 from apps.accounts.access import has_role, require_role, teams_of
 from apps.accounts.models import Role, User
@@ -15,6 +15,12 @@ def visible_services(user: User) -> QuerySet[Service]:
         .select_related("status", "applied_revision", "namespace__cluster", "namespace__team", "namespace__environment")
         .order_by("name", "id")
     )
+
+
+def listed_services(user: User) -> QuerySet[Service]:
+    """The same, for a page of a long list. The database sorts narrow rows, and only the page's get the rest."""
+    services = visible_services(user).select_related(None).select_related("status")
+    return services.prefetch_related("applied_revision", Prefetch("namespace", whole_namespaces()))
 
 
 def whole_namespaces() -> QuerySet[Namespace]:

@@ -29,7 +29,7 @@ from controlplane.domain.ownership import Owner
 
 logger = logging.getLogger(__name__)
 
-BATCH = 20
+BATCH = 40
 # Short, so that a killed worker's services move on soon. The stamps on the objects make an overlap harmless.
 LEASE = timedelta(seconds=20)
 

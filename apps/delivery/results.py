@@ -91,7 +91,7 @@ def _note_landing(claimed: Service, service: Service, now: datetime) -> None:
 
 
 def _note_items(attempts: list[Attempt]) -> None:
-    by_service = {attempt.service.pk: attempt for attempt in attempts}
+    by_service: dict[int | None, Attempt] = {attempt.service.pk: attempt for attempt in attempts}
     unsettled = Item.objects.filter(service__in=by_service, state__in=[State.APPLYING, State.FAILED])
     noted, settled, passed_over = [], [], []
     for item in unsettled.only("change", "gate", "service", "generation", *_OF_ITEM).exclude(generation=None):

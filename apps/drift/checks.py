@@ -1,11 +1,11 @@
 """Checking the services of one cluster that are due for it, and storing what was found."""
 
 import logging
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import datetime, timedelta
 from itertools import groupby
 
-from django.db.models import Prefetch, QuerySet
+from django.db.models import Prefetch, Q, QuerySet
 from django.utils import timezone
 
 from apps.clusters.connections import client_for, installation_id
@@ -16,13 +16,16 @@ from apps.configs.queries import unread_in, whole_namespaces
 from apps.delivery.models import Delivery
 from apps.drift.episodes import note_drift
 from apps.drift.inspection import Finding, Inspector
+from apps.drift.models import WatchLease
 from controlplane.clients.kubernetes import ClusterUnreachable
 from controlplane.clients.kubernetes.converge import LiveObjects
 from controlplane.domain.plain_text import storable
 
 logger = logging.getLogger(__name__)
 
-_BATCH = 50
+Versions = Sequence[tuple[str, str | None, str]]
+
+_BATCH = 200
 _RETRY = timedelta(seconds=15)
 # For what wakes no watch: the events that explain a pod that does not start, and objects without the label.
 _POLL = timedelta(seconds=5)
@@ -35,12 +38,18 @@ def statuses_in(cluster_id: int) -> QuerySet[ServiceStatus]:
 
 
 def due_in(cluster_id: int) -> QuerySet[ServiceStatus]:
-    return statuses_in(cluster_id).filter(check_due_at__lte=timezone.now(), service__namespace__cluster__reachable=True)
+    """A service that is being written stays due until that is over: a check meanwhile would be thrown away."""
+    now = timezone.now()
+    expiry = "service__delivery__lease_expires_at"
+    at_rest = Q(**{expiry: None}) | Q(**{f"{expiry}__lt": now})
+    return statuses_in(cluster_id).filter(at_rest, check_due_at__lte=now, service__namespace__cluster__reachable=True)
 
 
-def mark_due(statuses: QuerySet[ServiceStatus]) -> None:
+def mark_due(cluster_id: int, which: Q, versions: Versions = ()) -> None:
+    """The checks may read the API server's cache for the kinds in `versions`, once that has got so far."""
     with workflow_lock():
-        statuses.update(check_due_at=timezone.now())
+        statuses_in(cluster_id).filter(which).update(check_due_at=timezone.now())
+        WatchLease.objects.filter(cluster=cluster_id).update(versions=list(versions))
 
 
 def check_batch(cluster_id: int) -> bool:
@@ -53,8 +62,9 @@ def check_batch(cluster_id: int) -> bool:
         # Putting the check off is the claim: if this worker dies, it comes due again.
         ServiceStatus.objects.filter(pk__in=ids).update(check_due_at=started + _RETRY)
         services = list(_with_objects(ids))
+        versions = WatchLease.objects.filter(cluster=cluster_id).values_list("versions", flat=True).first()
     try:
-        findings = list(_inspect(services))
+        findings = list(_inspect(services, versions or ()))
     except ClusterUnreachable:
         return False
     with workflow_lock():
@@ -72,11 +82,12 @@ def _with_objects(ids: list[int]) -> QuerySet[Service]:
     return services.prefetch_related("inventory", Prefetch("namespace", whole_namespaces()))
 
 
-def _inspect(services: list[Service]) -> Iterable[Finding]:
+def _inspect(services: list[Service], versions: Versions) -> Iterable[Finding]:
     installation = installation_id()
     for namespace, members in groupby(services, key=lambda service: service.namespace):
         group = list(members)
-        objects = LiveObjects(client_for(namespace.cluster), namespace.name, (service.name for service in group))
+        seen = {kind: version for kind, where, version in versions if where in (None, namespace.name)}
+        objects = LiveObjects(client_for(namespace.cluster), namespace.name, (each.name for each in group), seen)
         inspector = Inspector(objects, installation)
         for service in group:
             try:

@@ -65,6 +65,9 @@ class WatchLease(models.Model):
     cluster = models.OneToOneField(Cluster, on_delete=models.CASCADE, primary_key=True, related_name="+")
     holder = models.CharField(max_length=100)
     expires_at = models.DateTimeField()
+    versions = models.JSONField(
+        default=list, help_text="Kind, namespace or null, and version of each watch's last event."
+    )
 
     def __str__(self) -> str:
         return f"{self.holder} watches {self.cluster}"

@@ -4,10 +4,12 @@ import logging
 import queue
 import threading
 import time
+from collections import defaultdict
+from dataclasses import dataclass
 from functools import partial
 
 from django.db import close_old_connections, connection
-from django.db.models import Sum
+from django.db.models import Max, Q, Sum
 
 from apps.clusters.connections import client_for
 from apps.clusters.models import Cluster
@@ -15,7 +17,7 @@ from apps.configs.models import Service
 from apps.delivery import tasks as delivery_tasks
 from apps.delivery.models import InventoryEntry
 from apps.drift import tasks as drift_tasks
-from apps.drift.checks import mark_due, statuses_in
+from apps.drift.checks import mark_due
 from apps.drift.reachability import note_answer, note_silence
 from controlplane.clients.kubernetes import ClusterError, KubeClient
 from controlplane.clients.kubernetes.stream import Stream, Watched
@@ -31,9 +33,19 @@ _SWEEP_SECONDS = 1
 _PROBE_SECONDS = 5
 _PROBE_AGAIN_SECONDS = 1
 _FAILED_PROBES = 2
+_LIVELY_SECONDS = 5
+_CALM_SECONDS = 30
+_CAUSED = ("ReplicaSet", "Pod")
 
-# A namespace and a service. None stands for all of them.
-Touched = tuple[str | None, str | None]
+
+@dataclass(frozen=True)
+class _News:
+    """An event that touches some services, or with no `version` a gap, which touches all that the watch covers."""
+
+    watched: Watched
+    namespace: str | None
+    services: frozenset[str] = frozenset()
+    version: str = ""
 
 
 class ClusterWatcher(threading.Thread):
@@ -41,11 +53,13 @@ class ClusterWatcher(threading.Thread):
         super().__init__(name=f"cluster-{cluster_id}", daemon=True)
         self._cluster_id = cluster_id
         self._stopping = threading.Event()
-        self._touched: queue.SimpleQueue[Touched] = queue.SimpleQueue()
+        self._news: queue.SimpleQueue[_News] = queue.SimpleQueue()
+        self._versions: dict[Watched, str] = {}
         self._client: KubeClient | None = None
         self._streams: dict[Watched, Stream] = {}
         self._namespaced_kinds: set[str] = set()
-        self._next_probe = self._next_sweep = 0.0
+        self._next_probe = self._next_sweep = self._next_adjustment = self._lively_until = 0.0
+        self._newest_entry: object = None
         self._failed_probes = 0
         self._imported = ImportedWorkloads()
         self._imported_as_of: object = None
@@ -73,7 +87,8 @@ class ClusterWatcher(threading.Thread):
             drift_tasks.sweep(self._cluster_id)
         if time.monotonic() >= self._next_sweep:
             self._next_sweep = time.monotonic() + _SWEEP_SECONDS
-            self._adjust_streams()
+            if self._streams_may_differ():
+                self._adjust_streams()
             delivery_tasks.sweep(self._cluster_id)
             drift_tasks.sweep(self._cluster_id)
 
@@ -102,6 +117,21 @@ class ClusterWatcher(threading.Thread):
             for stream in self._streams.values():
                 stream.stop()
             self._client, self._streams, self._namespaced_kinds = client, {}, set()
+            self._note_life()
+
+    def _note_life(self) -> None:
+        self._lively_until = time.monotonic() + _LIVELY_SECONDS
+
+    def _streams_may_differ(self) -> bool:
+        """Working them out reads the whole inventory, so where nothing happens it is done seldom."""
+        newest = InventoryEntry.objects.aggregate(Max("pk"))
+        if newest != self._newest_entry or any(stream.is_forbidden for stream in self._streams.values()):
+            self._newest_entry = newest
+            self._note_life()
+        if time.monotonic() < self._lively_until or time.monotonic() >= self._next_adjustment:
+            self._next_adjustment = time.monotonic() + _CALM_SECONDS
+            return True
+        return False
 
     def _adjust_streams(self) -> None:
         """One watch for each kind in use, or, where rights are by namespace, one for each namespace that uses it."""
@@ -116,15 +146,15 @@ class ClusterWatcher(threading.Thread):
                 namespace if kind in self._namespaced_kinds else None,
                 "" if passes_metadata_on(kind) else SERVICE_LABEL,
             )
-            for kind, namespace in in_use | {("Pod", namespace) for _, namespace in in_use}
+            for kind, namespace in in_use | {(kind, namespace) for kind in _CAUSED for _, namespace in in_use}
         }
         self._load_imported()
         wanted |= {Watched("Pod", namespace, labels) for namespace, labels in self._imported.pod_selectors()}
         for watched in self._streams.keys() - wanted:
             self._streams.pop(watched).stop()
         for watched in wanted - self._streams.keys():
-            on_gap = partial(self._touched.put, (watched.namespace, None))
-            self._streams[watched] = Stream(self._client, watched, self._note_event, on_gap)
+            on_gap = partial(self._news.put, _News(watched, watched.namespace))
+            self._streams[watched] = Stream(self._client, watched, partial(self._note_event, watched), on_gap)
             self._streams[watched].start()
 
     def _load_imported(self) -> None:
@@ -141,19 +171,33 @@ class ClusterWatcher(threading.Thread):
         )
         self._imported_as_of = applied
 
-    def _note_event(self, body: JsonObject) -> None:
+    def _note_event(self, watched: Watched, body: JsonObject) -> None:
         metadata = body["metadata"]
-        for name in filter(None, {metadata.get("labels", {}).get(SERVICE_LABEL), *self._imported.services_of(body)}):
-            self._touched.put((metadata["namespace"], name))
+        names = {metadata.get("labels", {}).get(SERVICE_LABEL), *self._imported.services_of(body)}
+        self._news.put(
+            _News(watched, metadata["namespace"], frozenset(filter(None, names)), metadata["resourceVersion"])
+        )
 
     def _mark_touched(self) -> bool:
-        touched: dict[str | None, set[str | None]] = {}
-        for _ in range(self._touched.qsize()):
-            namespace, name = self._touched.get()
-            touched.setdefault(namespace, set()).add(name)
-        for namespace, names in touched.items():
-            statuses = statuses_in(self._cluster_id)
-            if namespace:
-                statuses = statuses.filter(service__namespace__name=namespace)
-            mark_due(statuses if None in names else statuses.filter(service__name__in=names))
-        return bool(touched)
+        touched: dict[str | None, set[str]] = defaultdict(set)
+        gaps = set()
+        for _ in range(self._news.qsize()):
+            news = self._news.get()
+            self._versions[news.watched] = news.version
+            if not news.version:
+                gaps.add(news.namespace)
+            elif news.services:
+                touched[news.namespace] |= news.services
+        if not touched and not gaps:
+            return False
+        which = [Q(service__namespace__name=where, service__name__in=names) for where, names in touched.items()]
+        which.append(Q(service__namespace__name__in=gaps))
+        # The watch of an imported workload's pods says nothing of the others.
+        versions = [
+            (watched.kind, watched.namespace, version)
+            for watched, version in self._versions.items()
+            if version and watched in self._streams and watched.labels in ("", SERVICE_LABEL)
+        ]
+        mark_due(self._cluster_id, Q() if None in gaps else Q(*which, _connector=Q.OR), versions)
+        self._note_life()
+        return True

@@ -17,11 +17,18 @@ logger = logging.getLogger(__name__)
 
 def sweep() -> None:
     """Called each second by every worker. Outcomes come first, since they make room in waves."""
-    note_outcomes()
-    phases.move_on()
-    looks.start_due()
-    _advance_changes()
+    if _is_anything_under_way():
+        note_outcomes()
+        phases.move_on()
+        looks.start_due()
+        _advance_changes()
     plan_jobs.sweep()
+
+
+def _is_anything_under_way() -> bool:
+    # With `in`, SQLite uses the index, which it does not for a bare boolean.
+    items = Item.objects.filter(Q(awaits_outcome__in=[True]) | Q(state=State.APPROVED))
+    return items.exists() or Change.objects.filter(state=State.PENDING, wave_size__isnull=False).exists()
 
 
 def _advance_changes() -> None:

@@ -112,7 +112,7 @@ def test_rights_in_one_namespace_give_watches_there_and_cluster_wide_rights_one_
     for site in (narrow, wide):
         site.deploy(service(deployment=STOPPED))
 
-    kinds = ("ConfigMap", "Deployment", "Service", "Pod")
+    kinds = ("ConfigMap", "Deployment", "Service", "ReplicaSet", "Pod")
     expected = {(client_for(narrow.cluster), kind, narrow.name) for kind in kinds}
     expected |= {(client_for(wide.cluster), kind, None) for kind in kinds}
     wait_for(lambda: watched == expected, "the watches")

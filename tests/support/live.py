@@ -65,12 +65,13 @@ class Site:
 
     def check_again(self):
         """Returns once every service has been checked after this call began."""
+        from django.db.models import Q
         from django.utils import timezone
 
         from apps.drift.checks import mark_due, statuses_in
 
         now, statuses = timezone.now(), statuses_in(self.cluster.pk)
-        mark_due(statuses)
+        mark_due(self.cluster.pk, Q())
         wait_for(lambda: not statuses.exclude(checked_at__gte=now).exists(), "a fresh check of every service")
 
     def path(self, kind, name=None):

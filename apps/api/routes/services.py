@@ -13,7 +13,7 @@ from apps.api.routes.changes.answers import PROPOSED, change_answer, proposal_an
 from apps.changes.presenting import ChangeSerializer, OrNull, one_of
 from apps.configs.filters import ServiceFilter
 from apps.configs.models import Health, Revision, Service, Sync
-from apps.configs.queries import get_revision, get_service, visible_services
+from apps.configs.queries import get_revision, get_service, listed_services
 from apps.releases import actions
 
 
@@ -82,7 +82,7 @@ class Services(Route):
 
     @extend_schema(operation_id="services_list", responses=ServiceRowSerializer(many=True))
     def get(self, request: Request) -> Response:
-        return self.page_of(visible_services(self.user), ServiceRowSerializer)
+        return self.page_of(listed_services(self.user), ServiceRowSerializer)
 
 
 class OneService(Route):

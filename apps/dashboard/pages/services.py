@@ -15,7 +15,7 @@ from apps.changes.restoring import last_healthy
 from apps.clusters.queries import visible_clusters
 from apps.configs.filters import ServiceFilter
 from apps.configs.models import Health, Sync
-from apps.configs.queries import get_editable_service, get_revision, get_service, visible_services
+from apps.configs.queries import get_editable_service, get_revision, get_service, listed_services
 from apps.dashboard.base import PageRequest, live_part, page_of, refusals_as_messages, refusals_on
 from apps.dashboard.pages.changes.editor import show_proposal
 from apps.dashboard.pages.service_frame import service_context, service_tab
@@ -32,7 +32,7 @@ class DeletionForm(forms.Form):
 
 @require_GET
 def fleet(request: PageRequest) -> HttpResponse:
-    chosen = ServiceFilter(request.GET, visible_services(request.user))
+    chosen = ServiceFilter(request.GET, listed_services(request.user))
     clusters = list(visible_clusters(request.user))
     context: dict[str, Any] = {
         "page": page_of(request, chosen.qs),

@@ -1,9 +1,11 @@
 """Template tags that every page has."""
 
 from datetime import datetime
+from functools import lru_cache
 
 from django import template
 from django.template.context import Context
+from django.template.loader import render_to_string
 from django.utils.html import format_html
 
 register = template.Library()
@@ -32,11 +34,18 @@ _LOOKS = {
 _LOOK_OF = {state: look for look, states in _LOOKS.items() for state in states}
 
 
-@register.inclusion_tag("components/badge.html")
-def badge(state: str, label: str = "") -> dict[str, str]:
+@register.simple_tag
+def badge(state: str, label: str = "") -> str:
     """A state as icon, colour and word together."""
+    return _badge(str(state), str(label))
+
+
+@lru_cache(maxsize=256)
+def _badge(state: str, label: str) -> str:
+    """A table has a hundred of a few kinds, and drawing an icon is slow."""
     tone, icon = _LOOK_OF.get(state, ("quiet", "circle-dashed"))
-    return {"tone": tone, "icon": icon, "label": label or state.replace("_", " ").capitalize()}
+    parts = {"tone": tone, "icon": icon, "label": label or state.replace("_", " ").capitalize()}
+    return render_to_string("components/badge.html", parts)
 
 
 @register.filter

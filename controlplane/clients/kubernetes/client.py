@@ -53,9 +53,14 @@ class KubeClient:
                 return None
             raise
 
-    def find(self, kind: str, namespace: str | None, *, labels: str = "", fields: str = "") -> list[JsonObject]:
+    def find(
+        self, kind: str, namespace: str | None, *, labels: str = "", fields: str = "", not_older_than: str = ""
+    ) -> list[JsonObject]:
+        """With `not_older_than`, a version seen on this kind, the server answers from its cache and spares etcd."""
         found: list[JsonObject] = []
-        query = {"labelSelector": labels or None, "fieldSelector": fields or None, "limit": _PAGE}
+        query: dict[str, object] = {"labelSelector": labels or None, "fieldSelector": fields or None}
+        cached = {"resourceVersion": not_older_than, "resourceVersionMatch": "NotOlderThan"}
+        query |= cached if not_older_than else {"limit": _PAGE}
         while True:
             page = self._call("GET", _path(kind, namespace), query)
             found += ({"apiVersion": KINDS[kind].api_version, "kind": kind, **each} for each in page["items"] or [])

@@ -1,7 +1,8 @@
 """Bringing one object to its goal, and finding how far it is from there. Plans dry-run the very same steps."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from copy import deepcopy
 
 from controlplane.clients.kubernetes.client import KubeClient
@@ -19,13 +20,17 @@ from controlplane.domain.rendering import SERVICE_LABEL, Workload
 _ATTEMPTS = 8
 # No object has this version, so an apply that names it can create an object but never alter one.
 _CREATE_ONLY = "1"
+_FEW = 5
 
 
 class LiveObjects:
     """The objects of some services in one namespace, read with one list for each kind that is asked for."""
 
-    def __init__(self, client: KubeClient, namespace: str, services: Iterable[str]) -> None:
-        self.client, self.namespace = client, namespace
+    def __init__(
+        self, client: KubeClient, namespace: str, services: Iterable[str], versions: Mapping[str, str] | None = None
+    ) -> None:
+        """`versions` gives, by kind, a state that is new enough: the last that a watch has reported."""
+        self.client, self.namespace, self._versions = client, namespace, versions or {}
         self._services = set(services)
         self._selector = f"{SERVICE_LABEL} in ({','.join(sorted(self._services))})"
         self._selected: dict[tuple[str, str], list[JsonObject]] = {}
@@ -34,15 +39,27 @@ class LiveObjects:
     def listed(self, kind: str) -> dict[str, JsonObject]:
         if kind not in self._listed:
             try:
-                found = self.client.find(
-                    kind, self.namespace, labels="" if passes_metadata_on(kind) else self._selector
-                )
+                found = self._find(kind, "" if passes_metadata_on(kind) else self._selector)
             except ClusterError as error:
                 if not error.kind_is_unknown:
                     raise
                 found = []
             self._listed[kind] = {each["metadata"]["name"]: each for each in found}
         return self._listed[kind]
+
+    def _find(self, kind: str, labels: str) -> list[JsonObject]:
+        if version := self._versions.get(kind):
+            # A server that has not got so far, as after etcd was restored, refuses.
+            with suppress(ClusterError):
+                return self.client.find(kind, self.namespace, labels=labels, not_older_than=version)
+        return self.client.find(kind, self.namespace, labels=labels)
+
+    def expected(self, key: Key) -> JsonObject | None:
+        """An object that should be there. A list costs the server the whole namespace, so a few are read singly."""
+        kind, name = key
+        if len(self._services) <= _FEW and kind not in self._listed:
+            return self.client.get(kind, self.namespace, name)
+        return self.listed(kind).get(name)
 
     def caused_by(self, kind: str, workload: Workload) -> list[JsonObject]:
         """The workload's pods or ReplicaSets. Those of an imported one lack the label, and take a list of their own."""
