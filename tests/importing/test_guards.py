@@ -94,8 +94,9 @@ def test_with_reading_rights_an_import_has_a_plan_and_waits_for_more(site):
     wait_for(lambda: propose_import(site, status=200, dry_run=True)["items"][0]["dry_run"] == "skipped", "less rights")
     document = answer(site.client.get(route(site)))["document"]
     assert "containers[main].image" in site.propose(document.replace("2.20.0", "2.19.0"), 400)["detail"]
+    create(site, deployment("twice", env=[{"name": "LEVEL", "value": value} for value in "12"]))
 
-    change = propose_import(site)
+    change, unfit = propose_import(site), propose_import(site, "twice")
     deliver(site)
 
     (item,) = reread(site.client, change)["items"]
@@ -104,12 +105,13 @@ def test_with_reading_rights_an_import_has_a_plan_and_waits_for_more(site):
     assert ["may only read" in each for each in item["warnings"]].count(True) == 1
     allow(site, *MANAGE)
 
-    def has_landed():
+    def has_settled():
         Delivery.objects.update(due_at=timezone.now())
         deliver(site)
-        return reread(site.client, change)["state"] == "applied"
+        return [reread(site.client, each)["state"] for each in (change, unfit)] == ["applied", "failed"]
 
-    wait_for(has_landed, "the import")
+    wait_for(has_settled, "the imports")
+    assert is_untouched(site, ("Deployment", "twice"))
     assert (site.live(name="legacy")["spec"], managers(site.live(name="legacy"))) == (before, {"modelward"})
 
 
