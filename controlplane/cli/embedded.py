@@ -13,6 +13,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from types import FrameType
 
+from controlplane import memory
 from controlplane.domain.errors import ModelwardError
 
 _WEB_THREADS = 16
@@ -60,6 +61,7 @@ class Embedded:
         from controlplane.worker import embedded_worker
         from controlplane.wsgi import application
 
+        memory.settle()
         holder = hashlib.sha256(f"{socket.gethostname()}{self.data_dir}".encode()).hexdigest()[:16]
         with embedded_worker(f"embedded:{holder}"):
             # Django decides which forwarding headers to trust, by MODELWARD_URL and MODELWARD_TRUSTED_PROXIES.

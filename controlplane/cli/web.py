@@ -7,6 +7,7 @@ from gunicorn.app.base import BaseApplication
 from gunicorn.config import Config
 from gunicorn.glogging import Logger
 
+from controlplane import memory
 from controlplane.cli import embedded, production
 
 _STOP_SECONDS = 25
@@ -70,6 +71,7 @@ class _Server(BaseApplication):
 
         # Imports every view before the fork, so that the processes share the memory and answer at once.
         get_resolver().url_patterns  # noqa: B018
+        memory.settle()
         return application
 
 

@@ -7,6 +7,7 @@ import signal
 import threading
 from types import FrameType
 
+from controlplane import memory
 from controlplane.cli import embedded, production
 
 logger = logging.getLogger(__name__)
@@ -35,6 +36,7 @@ def run(arguments: argparse.Namespace) -> int:
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, _stop)
     logger.info("The worker is starting.", extra={"fields": {"worker": own_name()}})
+    memory.settle()
     worker.start()
     return int(worker.exitcode or 0)
 
