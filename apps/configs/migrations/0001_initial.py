@@ -20,6 +20,12 @@ class Migration(migrations.Migration):
                 ("name", models.CharField(db_index=True, max_length=63)),
                 ("runtime", models.CharField(max_length=40)),
                 (
+                    "set_name",
+                    models.CharField(
+                        blank=True, db_index=True, help_text="The set it was last applied with.", max_length=63
+                    ),
+                ),
+                (
                     "removal",
                     models.CharField(
                         blank=True,
@@ -140,6 +146,16 @@ class Migration(migrations.Migration):
                     "rendering",
                     models.ForeignKey(
                         on_delete=django.db.models.deletion.PROTECT, related_name="+", to="configs.rendering"
+                    ),
+                ),
+                (
+                    "replaced_by",
+                    models.ForeignKey(
+                        help_text="The rollback or hotfix that keeps this content from coming back, until somebody forces it.",
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="configs.revision",
                     ),
                 ),
             ],

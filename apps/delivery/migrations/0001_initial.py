@@ -30,6 +30,12 @@ class Migration(migrations.Migration):
                 ("attempts", models.PositiveIntegerField(default=0)),
                 ("error", models.TextField(blank=True)),
                 ("gave_up", models.BooleanField(default=False)),
+                (
+                    "held",
+                    models.BooleanField(
+                        db_index=True, default=False, help_text="The cluster may be newer, as after a restore."
+                    ),
+                ),
                 ("lease", models.CharField(blank=True, max_length=32)),
                 ("lease_expires_at", models.DateTimeField(null=True)),
                 ("finished_at", models.DateTimeField(null=True)),

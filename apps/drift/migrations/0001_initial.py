@@ -28,6 +28,19 @@ class Migration(migrations.Migration):
                 ),
                 ("holder", models.CharField(max_length=100)),
                 ("expires_at", models.DateTimeField()),
+                (
+                    "versions",
+                    models.JSONField(
+                        default=list, help_text="Kind, namespace or null, and version of each watch's last event."
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Worker",
+            fields=[
+                ("name", models.CharField(max_length=100, primary_key=True, serialize=False)),
+                ("seen_at", models.DateTimeField()),
             ],
         ),
         migrations.CreateModel(

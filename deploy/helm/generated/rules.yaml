@@ -384,6 +384,7 @@ server:
   - replicasets
   verbs:
   - list
+  - watch
 - apiGroups:
   - ''
   resources:
