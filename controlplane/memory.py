@@ -4,6 +4,7 @@ import ctypes
 import gc
 import platform
 
+_IS_GLIBC = platform.libc_ver()[0] == "glibc"
 _M_ARENA_MAX = -8
 
 
@@ -12,6 +13,15 @@ def settle() -> None:
     # A batch makes thousands of objects, hardly any in cycles. By default each 700 would start a collection.
     gc.freeze()
     gc.set_threshold(20_000, 10, 10)
-    if platform.libc_ver()[0] == "glibc":
+    if _IS_GLIBC:
         # Otherwise each thread keeps the high-water mark of its own heap.
         ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
+
+
+def give_back() -> None:
+    """Returns to the system what a large plan or rollout has left behind. It is cheap only after `settle`."""
+    if not gc.get_freeze_count():
+        return
+    gc.collect()
+    if _IS_GLIBC:
+        ctypes.CDLL(None).malloc_trim(0)

@@ -14,6 +14,7 @@ import django
 from celery import bootsteps
 from django.db import close_old_connections, connection
 
+from controlplane import memory
 from controlplane.celery import app
 from controlplane.outages import DATABASE_OUTAGES, note_outage
 
@@ -54,6 +55,7 @@ class Rounds:
             ([watchers.adjust], 1, watchers.stop),
             ([releases.sweep, notifications.sweep], 1, None),
             ([operations.sweep, metrics.sweep, operations.Retention().sweep], 2, None),
+            ([memory.give_back], 30, None),
         ]:
             rounds = partial(self._repeat, jobs, seconds, finish)
             self._threads.append(threading.Thread(target=rounds, name="rounds", daemon=True))

@@ -140,7 +140,11 @@ def review_of(user: User, subject: Change | Plan, *, in_outline: bool = False) -
     edits = visible_preset_edits(user).filter(change=subject).select_related("version__preset__team")
     review = _assemble(user, subject, list(gates), items, list(edits))
     # Read after the items, so that a change which they show as settled never comes with an earlier outcome.
+    before = subject.state, subject.outcome
     subject.refresh_from_db(fields=["state", "outcome"])
+    if (subject.state, subject.outcome) != before:
+        # Nor may a failed change come with items that do not say why.
+        return review_of(user, subject, in_outline=in_outline)
     review.comments = list(subject.comments.select_related("user"))
     return review
 

@@ -29,6 +29,8 @@ from controlplane.domain.rendering import SERVICE_LABEL, Workload
 logger = logging.getLogger(__name__)
 
 _DEBOUNCE_SECONDS = 0.1
+# The first event is acted on at once. Those that follow it are gathered, since a rollout brings thousands.
+_GATHER_SECONDS = 0.25
 _SWEEP_SECONDS = 1
 _PROBE_SECONDS = 5
 _PROBE_AGAIN_SECONDS = 1
@@ -58,7 +60,7 @@ class ClusterWatcher(threading.Thread):
         self._client: KubeClient | None = None
         self._streams: dict[Watched, Stream] = {}
         self._namespaced_kinds: set[str] = set()
-        self._next_probe = self._next_sweep = self._next_adjustment = self._lively_until = 0.0
+        self._next_probe = self._next_sweep = self._next_marking = self._next_adjustment = self._lively_until = 0.0
         self._newest_entry: object = None
         self._failed_probes = 0
         self._imported = ImportedWorkloads()
@@ -83,8 +85,9 @@ class ClusterWatcher(threading.Thread):
     def _step(self) -> None:
         if time.monotonic() >= self._next_probe:
             self._probe()
-        if self._mark_touched():
+        if time.monotonic() >= self._next_marking and self._mark_touched():
             drift_tasks.sweep(self._cluster_id)
+            self._next_marking = time.monotonic() + _GATHER_SECONDS
         if time.monotonic() >= self._next_sweep:
             self._next_sweep = time.monotonic() + _SWEEP_SECONDS
             if self._streams_may_differ():

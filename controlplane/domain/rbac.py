@@ -40,7 +40,7 @@ NAMESPACE_NEEDS = (
     *(Need(kind.name, kind.plural, MANAGE) for kind in KINDS.values() if kind.managed),
     Need("Pod", "pods", ("get", "list", "watch")),
     Need("Pod", "pods/log", ("get",)),
-    Need("ReplicaSet", "replicasets", ("list",)),
+    Need("ReplicaSet", "replicasets", ("list", "watch")),
     Need("Event", "events", ("list",)),
 )
 # Optional: it only lets the health of an unschedulable pod say how many GPUs are lacking.
