@@ -2,6 +2,7 @@
 
 import logging
 import os
+import sys
 import time
 from contextlib import suppress
 from functools import cache
@@ -9,7 +10,7 @@ from typing import Any
 
 from celery import Celery, Task, signals
 from django.conf import settings
-from django.db import transaction
+from django.db import close_old_connections, transaction
 from kombu.exceptions import OperationalError
 from redis import RedisError
 
@@ -31,6 +32,8 @@ app.conf.update(
     worker_hijack_root_logger=False,
     worker_enable_remote_control=False,
 )
+# Celery would open a database connection for each task, which costs more than most tasks. They age as a request's do.
+app.conf["CELERY_DB_REUSE_MAX"] = sys.maxsize
 if settings.BROKER_URL.startswith("memory:"):
     # Without a host in the URL, every connection logs a warning.
     app.conf.update(broker_url="memory://localhost/", worker_prefetch_multiplier=0)
@@ -82,6 +85,7 @@ def _begin_task(task: Any, task_id: str, **_: object) -> None:
     """Work that a sweep found has no request behind it, so the task's own id ties its lines together."""
     request_id.set(task.request.get("request_id") or task_id)
     task.request.began = time.monotonic()
+    close_old_connections()
 
 
 @signals.task_postrun.connect
@@ -89,3 +93,4 @@ def _end_task(task: Any, task_id: str, **_: object) -> None:
     fields = {"task": task.name, "seconds": round(time.monotonic() - task.request.began, 3)}
     logger.log(logging.DEBUG if request_id.get() == task_id else logging.INFO, "A task ran.", extra={"fields": fields})
     request_id.set("")
+    close_old_connections()

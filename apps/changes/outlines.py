@@ -45,7 +45,9 @@ def with_details(items: QuerySet[Item]) -> QuerySet[Item]:
 
 def in_full(some: Sequence[AnyItem], *, with_renderings: bool = True) -> list[Item]:
     """In the same order. One that an amendment has removed meanwhile is left out."""
-    wanted = Item.objects.filter(pk__in=[each.pk for each in some if isinstance(each, Outline)])
-    rows = with_details(wanted) if with_renderings else _with_places(wanted)
+    if not (ids := [each.pk for each in some if isinstance(each, Outline)]):
+        return [each for each in some if isinstance(each, Item)]
+    wanted = Item.objects.filter(pk__in=ids)
+    rows = with_details(wanted) if with_renderings else _with_places(wanted.defer("diff", "document_diff"))
     loaded = {item.pk: item for item in rows}
     return list(filter(None, (loaded.get(each.pk) if isinstance(each, Outline) else each for each in some)))

@@ -4,17 +4,17 @@ import logging
 import threading
 import time
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import datetime, timedelta
 
 from django.db import DatabaseError, connection
-from django.db.models import F, Prefetch, Q, QuerySet
+from django.db.models import Exists, F, OuterRef, Prefetch, Q, QuerySet
 from django.utils import timezone
 
 from apps.changes.models import Item
 from apps.clusters.connections import client_for, installation_id
-from apps.clusters.models import Cluster
+from apps.clusters.models import Cluster, Freeze
 from apps.clusters.queries import frozen_until
 from apps.configs.locking import workflow_lock
 from apps.configs.queries import unread_in, whole_namespaces
@@ -111,11 +111,12 @@ def run(attempts: list[Attempt], lease: str) -> bool:
     """Whether the cluster answered throughout. What is not reached stays due."""
     cluster = attempts[0].service.namespace.cluster
     objects: dict[str, LiveObjects] = {}
+    look_up = _claims_under(lease, cluster)
     for attempt in attempts:
-        namespace, now = attempt.service.namespace.name, timezone.now()
-        if not _still_mine(attempt, cluster, lease):
-            continue
-        if _waits_for_freeze(attempt, now):
+        # Asked just before each service is written: the lease may be lost, writes paused, or the request outdated.
+        claimed, namespace = attempt.delivery, attempt.service.namespace.name
+        has_freezes = look_up().get((claimed.pk, claimed.requests, claimed.revert_requested))
+        if has_freezes is None or (has_freezes and _waits_for_freeze(attempt, timezone.now())):
             continue
         began = time.monotonic()
         try:
@@ -134,17 +135,21 @@ def run(attempts: list[Attempt], lease: str) -> bool:
     return True
 
 
-def _still_mine(attempt: Attempt, cluster: Cluster, lease: str) -> bool:
-    """Asked just before each service is written: the lease may be lost, writes paused, or the request outdated."""
-    claimed = attempt.delivery
-    unchanged = {"lease": lease, "requests": claimed.requests, "revert_requested": claimed.revert_requested}
-    return Delivery.objects.filter(
-        pk=claimed.pk,
-        held=False,
-        service__namespace__cluster=cluster,
-        service__namespace__cluster__writes_paused=False,
-        **unchanged,
-    ).exists()
+def _claims_under(lease: str, cluster: Cluster) -> Callable[[], dict[tuple[int, int, bool], bool]]:
+    """Reads the requests that may still be written, each with whether its environment has any freeze."""
+    rows = Delivery.objects.filter(
+        lease=lease, held=False, service__namespace__cluster=cluster, service__namespace__cluster__writes_paused=False
+    )
+    freezes = Exists(Freeze.objects.filter(environment=OuterRef("service__namespace__environment")))
+    # Building the query costs ten times as much as running it.
+    statement = rows.values_list("pk", "requests", "revert_requested", freezes).query.sql_with_params()
+
+    def read() -> dict[tuple[int, int, bool], bool]:
+        with connection.cursor() as cursor:
+            cursor.execute(*statement)
+            return {row[:3]: bool(row[3]) for row in cursor.fetchall()}
+
+    return read
 
 
 def _waits_for_freeze(attempt: Attempt, now: datetime) -> bool:

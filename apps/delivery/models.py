@@ -18,7 +18,7 @@ class Delivery(models.Model):
     error = models.TextField(blank=True)
     gave_up = models.BooleanField(default=False)
     held = models.BooleanField(default=False, db_index=True, help_text="The cluster may be newer, as after a restore.")
-    lease = models.CharField(max_length=32, blank=True)
+    lease = models.CharField(max_length=32, blank=True, db_index=True)
     lease_expires_at = models.DateTimeField(null=True)
     finished_at = models.DateTimeField(null=True)
 
@@ -38,6 +38,7 @@ class InventoryEntry(models.Model):
     name = models.CharField(max_length=253)
     uid = models.CharField(max_length=64, blank=True)
     fingerprint = models.CharField(max_length=64, blank=True, help_text="Of the last live object found free of drift.")
+    last_drift = models.JSONField(null=True, help_text="The last state that had drifted, and its differences.")
 
     class Meta:
         verbose_name_plural = "inventory entries"

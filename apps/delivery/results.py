@@ -44,8 +44,11 @@ def write_back(attempts: list[Attempt], lease: str) -> None:
 
 
 def _note_inventory(attempts: list[Attempt]) -> None:
-    written = (entry for each in attempts for entry in each.inventory.values() if str(entry) in each.written)
-    save_fields(written, "uid", "fingerprint")
+    written = [entry for each in attempts for entry in each.inventory.values() if str(entry) in each.written]
+    # Or a cache that is a moment behind would show the drift again, with no dry run to tell that it is gone.
+    for entry in written:
+        entry.last_drift = None
+    save_fields(written, "uid", "fingerprint", "last_drift")
     if removed := [entry.pk for each in attempts for entry in each.removed]:
         InventoryEntry.objects.filter(pk__in=removed).delete()
 

@@ -4,7 +4,7 @@ from apps.delivery.batches import BATCH, deliver_batch, due_in
 from controlplane.celery import app, enqueue
 from controlplane.slots import Slots
 
-_slots = Slots(3)
+_slots = Slots(4)
 
 
 @app.task(name="delivery.deliver")

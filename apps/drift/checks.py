@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from datetime import datetime, timedelta
 from itertools import groupby
 
-from django.db.models import Prefetch, Q, QuerySet
+from django.db.models import F, Prefetch, Q, QuerySet
 from django.utils import timezone
 
 from apps.clusters.connections import client_for, installation_id
@@ -13,6 +13,7 @@ from apps.configs.bulk import save_fields
 from apps.configs.locking import workflow_lock
 from apps.configs.models import Health, Revision, Service, ServiceStatus, Sync
 from apps.configs.queries import unread_in, whole_namespaces
+from apps.delivery import batches
 from apps.delivery.models import Delivery
 from apps.drift.episodes import note_drift
 from apps.drift.inspection import Finding, Inspector
@@ -25,7 +26,7 @@ logger = logging.getLogger(__name__)
 
 Versions = Sequence[tuple[str, str | None, str]]
 
-_BATCH = 200
+_BATCH = 100
 _RETRY = timedelta(seconds=15)
 # For what wakes no watch: the events that explain a pod that does not start, and objects without the label.
 _POLL = timedelta(seconds=5)
@@ -54,11 +55,15 @@ def mark_due(cluster_id: int, which: Q, versions: Versions = ()) -> None:
 
 def check_batch(cluster_id: int) -> bool:
     """Whether there may be more to do at once."""
-    if not due_in(cluster_id).exists():
+    # While more than a batch waits to be applied, that goes before the first look at what has just landed.
+    has_backlog = batches.due_in(cluster_id)[batches.BATCH :].exists()
+    wanted = Q(checked_generation=F("service__generation")) if has_backlog else Q()
+    if not due_in(cluster_id).filter(wanted).exists():
         return False
     with workflow_lock():
         started = timezone.now()
-        ids = list(due_in(cluster_id).order_by("check_due_at", "pk").values_list("pk", flat=True)[:_BATCH])
+        due = due_in(cluster_id).filter(wanted).order_by("check_due_at", "pk")
+        ids = list(due.values_list("pk", flat=True)[:_BATCH])
         # Putting the check off is the claim: if this worker dies, it comes due again.
         ServiceStatus.objects.filter(pk__in=ids).update(check_due_at=started + _RETRY)
         services = list(_with_objects(ids))
@@ -114,7 +119,7 @@ def _store(findings: list[Finding], started: datetime) -> None:
         if finding.drift is not None:
             looked.append(finding)
     save_fields((service.status for service in present.values()), *_OF_STATUS)
-    save_fields((entry for finding in looked for entry in finding.verified), "uid", "fingerprint")
+    save_fields((entry for finding in looked for entry in finding.verified), "uid", "fingerprint", "last_drift")
     save_fields(filter(None, map(_with_new_templates, looked)), "template_hashes")
     _note_episodes(looked, now)
 

@@ -1,14 +1,14 @@
 """Reading one service's drift and health from its cluster. It changes nothing there, and writes no row."""
 
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 
 from apps.configs.models import Rendering, Service
 from apps.configs.renderings import goal_for
 from apps.delivery.models import InventoryEntry
 from controlplane.clients.kubernetes import ClusterError, ClusterUnreachable
-from controlplane.clients.kubernetes.converge import LiveObjects, find_drift
+from controlplane.clients.kubernetes.converge import LiveObjects, find_present_drift
 from controlplane.clients.kubernetes.observing import Observer
-from controlplane.domain.drift import Drift, absence, fingerprint
+from controlplane.domain.drift import Drift, Goal, absence, drift_state, fingerprint
 from controlplane.domain.health import Assessment
 from controlplane.domain.json_types import JsonObject
 from controlplane.domain.kinds import Key, key_of
@@ -23,6 +23,7 @@ class Finding:
     drift: list[Drift] | None = None
     health: Assessment | None = None
     template_hashes: set[str] = field(default_factory=set)
+    # Entries with a new fingerprint or last drift.
     verified: list[InventoryEntry] = field(default_factory=list)
     # An object is gone or has lost its label, so no watch would tell of its next change.
     is_unwatched: bool = False
@@ -77,14 +78,25 @@ class Inspector:
                 # An object that later generations left unchanged keeps its older stamp.
                 stamp = min(generation_of(found) or service.generation, service.generation)
                 goal = goal_for(body, rendering, owner, stamp, previous=body)
-                if (present := fingerprint(found, goal.ignored)) == entry.fingerprint:
-                    continue
-                if differences := find_drift(self._objects.client, goal, found):
-                    drift += differences
-                else:
-                    entry.uid, entry.fingerprint = found["metadata"]["uid"], present
-                    finding.verified.append(entry)
+                if fingerprint(found, goal.ignored) != entry.fingerprint:
+                    drift += self._differences(finding, entry, goal, found)
         return drift
+
+    def _differences(self, finding: Finding, entry: InventoryEntry, goal: Goal, live: JsonObject) -> list[Drift]:
+        """One dry run for each state: a controller's write to the status, which follows most edits, needs no other."""
+        if entry.last_drift and entry.last_drift["state"] == drift_state(goal, live):
+            return [Drift(**each) for each in entry.last_drift["differences"]]
+        live, differences = find_present_drift(self._objects.client, goal, live)
+        if differences:
+            entry.last_drift = {"state": drift_state(goal, live), "differences": list(map(asdict, differences))}
+        else:
+            entry.uid, entry.fingerprint, entry.last_drift = (
+                live["metadata"]["uid"],
+                fingerprint(live, goal.ignored),
+                None,
+            )
+        finding.verified.append(entry)
+        return differences
 
     def _health(self, finding: Finding, rendering: Rendering, live: dict[Key, JsonObject | None]) -> Assessment:
         sight, target = self._observer.sight(rendering.workloads, live), TARGETS[rendering.effective_spec["target"]]

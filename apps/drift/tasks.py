@@ -4,7 +4,7 @@ from apps.drift.checks import check_batch, due_in
 from controlplane.celery import app, enqueue
 from controlplane.slots import Slots
 
-_slots = Slots(1)
+_slots = Slots(2)
 
 
 @app.task(name="drift.check")

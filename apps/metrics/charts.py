@@ -64,10 +64,12 @@ def service_charts(
     """With `patience`, raises StillReading rather than wait longer than that many seconds."""
     length = range_seconds(range)
     sides = [_Side(each, length, split) for each in (service, other) if each]
+    # Read while Prometheus works.
+    marks = _marks(service, int(timezone.now().timestamp()) - length)
     (panels, problem, end), *compared = (side.result(patience) for side in sides)
     if other:
         panels = compare(_short_name(service, other), panels, _short_name(other, service), compared[0][0])
-    return ServiceCharts(end - length, end, panels, _marks(service, end - length), problem)
+    return ServiceCharts(end - length, end, panels, marks, problem)
 
 
 class _Side:

@@ -19,6 +19,7 @@ from controlplane.domain.panels.answers import Answer, Reading, Series
 
 _CONNECT_SECONDS = 3
 _AT_ONCE = 4
+_HEADERS = {"Accept-Encoding": "gzip", "User-Agent": "modelward"}
 _MOST_BYTES = 16 * 2**20
 _SLOW = "Prometheus did not answer in time. Try a shorter range, or check its load."
 _NOT_PROMETHEUS = "The answer is not from a Prometheus API. Check the URL, which ends before /api/v1."
@@ -130,18 +131,23 @@ class _GuardedAdapter(HTTPAdapter):
         """The context verifies. This would add the public CAs to a private one."""
 
 
-class _Session(requests.Session):
+class _Session:
     """What the library lacks: a query in the body, no redirect, proxy or retry, limits, and the warnings."""
 
+    # The library reads these and passes them back. The adapter's own TLS context is what counts.
+    verify, cert = True, None
+
     def __init__(self, adapter: HTTPAdapter, deadline: float) -> None:
-        super().__init__()
-        self.trust_env = False
         self.partial = False
         self._adapter, self._deadline = adapter, deadline
 
-    def request(self, method: str, url: str, **options: Any) -> "_Body":  # type: ignore[override]
-        request = requests.Request(method, url, options["headers"], data=options["params"], auth=options["auth"])
-        with self._adapter.send(self.prepare_request(request), stream=True, timeout=options["timeout"]) as response:
+    def mount(self, prefix: str, adapter: HTTPAdapter) -> None:
+        """The library offers an adapter that retries. Every request goes through the guarded one."""
+
+    def request(self, method: str, url: str, **options: Any) -> "_Body":
+        headers = {**_HEADERS, **options["headers"]}
+        request = requests.Request(method, url, headers, data=options["params"], auth=options["auth"])
+        with self._adapter.send(request.prepare(), stream=True, timeout=options["timeout"]) as response:
             if (status := response.status_code) != 200:
                 advice = "Give the address that it redirects to." if 300 <= status < 400 else "Check it and its URL."
                 raise _Failure(_REFUSALS.get(status, f"Prometheus answered with HTTP status {status}. {advice}"))

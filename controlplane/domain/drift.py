@@ -72,6 +72,12 @@ def fingerprint(live: JsonObject, ignored: Sequence[Path]) -> str:
     return digest_of([state, sorted(map(format_path, ignored)), {**content, "metadata": None}])
 
 
+def drift_state(goal: Goal, live: JsonObject) -> str:
+    """Equal where the differences from the goal, and the blame for them, must be equal too."""
+    claims = [each for each in live["metadata"].get("managedFields") or [] if each.get("subresource") != "status"]
+    return digest_of([fingerprint(live, goal.ignored), goal.body, claims])
+
+
 def absence(body: JsonObject, instead: str | None = None) -> Drift:
     """The drift of an object that is gone, or is no longer the service's own."""
     return Drift(*key_of(body), path="", desired="present", live=instead)

@@ -1,8 +1,10 @@
-import apps.accounts.sealing
-import django.db.models.deletion
 import uuid
+
+import django.db.models.deletion
 from django.conf import settings
 from django.db import migrations, models
+
+import apps.accounts.sealing
 
 
 class Migration(migrations.Migration):

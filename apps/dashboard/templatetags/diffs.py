@@ -1,10 +1,12 @@
 """Showing diffs and field values."""
 
+import html
 import json
 import re
 from dataclasses import dataclass, field
 
 from django import template
+from django.utils.safestring import mark_safe
 
 from controlplane.domain.documents import dump_yaml
 
@@ -18,6 +20,12 @@ _KINDS = {"+": "added", "-": "removed", " ": "same"}
 class FileDiff:
     name: str
     lines: list[tuple[str, str, str]] = field(default_factory=list)
+
+    @property
+    def html(self) -> str:
+        """A template's loop would take most of a large page's time."""
+        row = '<div class="{}"><span class="sign">{}</span><span>{}</span></div>'
+        return mark_safe("".join(row.format(kind, sign, html.escape(text)) for kind, sign, text in self.lines))
 
 
 @register.inclusion_tag("components/diff.html")

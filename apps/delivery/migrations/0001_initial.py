@@ -36,7 +36,7 @@ class Migration(migrations.Migration):
                         db_index=True, default=False, help_text="The cluster may be newer, as after a restore."
                     ),
                 ),
-                ("lease", models.CharField(blank=True, max_length=32)),
+                ("lease", models.CharField(blank=True, db_index=True, max_length=32)),
                 ("lease_expires_at", models.DateTimeField(null=True)),
                 ("finished_at", models.DateTimeField(null=True)),
             ],
@@ -56,6 +56,10 @@ class Migration(migrations.Migration):
                     models.CharField(
                         blank=True, help_text="Of the last live object found free of drift.", max_length=64
                     ),
+                ),
+                (
+                    "last_drift",
+                    models.JSONField(help_text="The last state that had drifted, and its differences.", null=True),
                 ),
                 (
                     "namespace",

@@ -1,6 +1,7 @@
-import apps.accounts.sealing
 import django.db.models.deletion
 from django.db import migrations, models
+
+import apps.accounts.sealing
 
 
 class Migration(migrations.Migration):

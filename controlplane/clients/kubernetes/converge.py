@@ -7,7 +7,7 @@ from copy import deepcopy
 
 from controlplane.clients.kubernetes.client import KubeClient
 from controlplane.clients.kubernetes.errors import ClusterError
-from controlplane.domain.drift import Drift, Goal, body_to_apply, body_to_replace, drift_in
+from controlplane.domain.drift import Drift, Goal, body_to_apply, body_to_replace, drift_in, drift_state
 from controlplane.domain.health import pods_of
 from controlplane.domain.json_types import JsonObject
 from controlplane.domain.kinds import Key, key_of
@@ -167,6 +167,18 @@ def find_drift(client: KubeClient, goal: Goal, live: JsonObject) -> list[Drift]:
         # With no right to a dry run, or an immutable field changed, the claims to fields still tell defaults apart.
         expected = goal.body
     return drift_in(goal, expected, live)
+
+
+def find_present_drift(client: KubeClient, goal: Goal, live: JsonObject) -> tuple[JsonObject, list[Drift]]:
+    """As `find_drift`, but it goes on with the newer object where only its status has moved."""
+    try:
+        return live, find_drift(client, goal, live)
+    except ClusterError as error:
+        kind, name = key_of(live)
+        newer = client.get(kind, live["metadata"]["namespace"], name) if error.http_status == 409 else None
+        if newer is None or drift_state(goal, newer) != drift_state(goal, live):
+            raise
+    return newer, find_drift(client, goal, newer)
 
 
 def _update(

@@ -14,6 +14,8 @@ from apps.dashboard.base import PAGE_SIZE
 from apps.drift.queries import drift_met_by
 
 _MOST_SHOWN = 5
+# Each brings its diffs.
+_ITEMS_ON_A_PAGE = 20
 
 
 def plan_context(request: HttpRequest, review: Review) -> dict[str, Any]:
@@ -34,7 +36,7 @@ def plan_context(request: HttpRequest, review: Review) -> dict[str, Any]:
 
 def page_of_work(request: HttpRequest, review: Review, *, with_renderings: bool = True) -> Page[Any]:
     work = [item for item in review.items if item.action != Action.NONE]
-    page: Page[Any] = Paginator(work, PAGE_SIZE).get_page(request.GET.get("page"))
+    page: Page[Any] = Paginator(work, _ITEMS_ON_A_PAGE).get_page(request.GET.get("page"))
     page.object_list = in_full(list(page), with_renderings=with_renderings)
     return page
 
