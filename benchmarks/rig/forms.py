@@ -2,6 +2,9 @@
 
 import base64
 import secrets
+from typing import Any
+
+import psycopg
 
 from benchmarks.rig.product import Product
 from controlplane.sandbox import Postgres, Redis
@@ -30,6 +33,15 @@ class Production(Product):
     @property
     def workers(self) -> list[Process]:
         return [process for process in self.processes if process.title == "worker"]
+
+    def watching_worker(self) -> Process | None:
+        """The one that holds the lease of the only cluster, if it is alive."""
+        holders = self.column("SELECT holder FROM drift_watchlease WHERE expires_at > now()")
+        return next((each for each in self.workers if any(name.endswith(f":{each.pid}") for name in holders)), None)
+
+    def column(self, query: str) -> list[Any]:
+        with psycopg.connect(self.postgres.url, connect_timeout=30) as connection:
+            return [row[0] for row in connection.execute(query.encode())]
 
     def start_worker(self) -> None:
         self._launch("worker", "--wait", "120")

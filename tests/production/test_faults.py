@@ -10,7 +10,6 @@ import uuid
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
-import psycopg
 import pytest
 import requests
 
@@ -38,10 +37,6 @@ class Stack(Production):
             return [response]
 
         return wait_for(attempt, f"an answer to {method} {route}", PATIENCE, longest_pause=1)[0]
-
-    def column(self, query):
-        with psycopg.connect(self.postgres.url, connect_timeout=30) as connection:
-            return [row[0] for row in connection.execute(query)]
 
 
 class Pipelines:
@@ -127,10 +122,9 @@ class Faults:
         self._stack, self._local, self._pipelines = stack, local, pipelines
 
     def kill_the_watching_worker(self, step):
-        name = self._watcher()
-        self._stack.end(self._process_of(name))
+        self._stack.end(wait_for(self._stack.watching_worker, "a worker to watch the cluster", PATIENCE))
         self._stack.start_worker()
-        self._pipelines.wait_for(lambda: self._watcher() != name, "another worker to watch the cluster")
+        self._pipelines.wait_for(self._stack.watching_worker, "another worker to watch the cluster")
 
     def kill_both_workers(self, step):
         for worker in self._stack.workers:
@@ -176,16 +170,6 @@ class Faults:
     def restart_the_api_server(self, step):
         self._local.stop_api_server()
         self._local.start_api_server()
-
-    def _watcher(self):
-        def alive():
-            names = self._stack.column("SELECT holder FROM drift_watchlease WHERE expires_at > now()")
-            return next((name for name in names if self._process_of(name)), None)
-
-        return wait_for(alive, "a worker to watch the cluster", PATIENCE)
-
-    def _process_of(self, name):
-        return next((worker for worker in self._stack.workers if name.endswith(f":{worker.pid}")), None)
 
     def _live_workers(self):
         names = self._stack.column("SELECT name FROM drift_worker WHERE seen_at > now() - interval '5 seconds'")
