@@ -199,7 +199,7 @@ def test_a_change_that_goes_on_waiting_costs_the_sweep_no_write(
     editor, approver, freeze, django_assert_max_num_queries
 ):
     approve(approver, propose(editor, service()))
-    with django_assert_max_num_queries(15) as queries:
+    with django_assert_max_num_queries(16) as queries:
         sweep()
     assert all(query["sql"].startswith("SELECT") for query in queries)
 

@@ -6,9 +6,9 @@ import time
 from contextlib import contextmanager
 
 from controlplane.sandbox.admin import answers, direct_session
-from controlplane.sandbox.installation import Installation, to_standard_error
+from controlplane.sandbox.installation import program
 from controlplane.sandbox.process import Process
-from controlplane.sandbox.tools import KUBERNETES, cache_directory
+from controlplane.sandbox.tools import KUBERNETES
 from tests.support.programs import free_port
 
 INTERVAL = 15
@@ -20,12 +20,10 @@ PERCENTILES = {"p50": 0.1, "p95": 0.75, "p99": 0.95}
 
 @contextmanager
 def running_prometheus(directory, config):
-    installation = Installation(cache_directory(), to_standard_error)
-    installation.begin([KUBERNETES])
     (directory / "config.json").write_text(json.dumps(config))
     address = f"127.0.0.1:{free_port()}"
     command = [
-        installation.finish(KUBERNETES) / "bin" / "prometheus",
+        program(KUBERNETES, "prometheus"),
         "--config.file=config.json",
         f"--web.listen-address={address}",
         "--web.enable-remote-write-receiver",

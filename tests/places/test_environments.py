@@ -10,6 +10,10 @@ RULES = {
     "second_team": "other",
     "second_team_above_gpus": 8,
     "emergency_role": "owner",
+    "rollback_without_approval": True,
+    "follows": None,
+    "requires_pass": False,
+    "verification": None,
 }
 
 

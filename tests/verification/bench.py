@@ -1,6 +1,6 @@
 """The real sweep, with the test in the part of the cluster: it says when objects land and how the pods are."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from django.db.models import F
 from django.utils import timezone
@@ -73,6 +73,11 @@ class Bench:
         """Moves the verifications' past back, as if that much time had gone by."""
         times = ("landed_at", "degraded_since", "soak_from", "soak_until")
         Verification.objects.update(**{name: F(name) - timedelta(seconds=seconds) for name in times})
+        for watch in Verification.objects.all():
+            if watch.evidence:
+                measured_at = datetime.fromisoformat(watch.evidence["measured_at"]) - timedelta(seconds=seconds)
+                watch.evidence["measured_at"] = f"{measured_at:%Y-%m-%dT%H:%M:%SZ}"
+                watch.save()
 
     def look(self):
         for item_id in Verification.objects.exclude(due_at=None).values_list("pk", flat=True):
