@@ -28,7 +28,7 @@ def measure(product: Product, services: int, rounds: int) -> Iterator[Figure]:
 
 def _time(product: Product, path: str, rounds: int) -> float:
     def fetch(query: str) -> None:
-        product.send("editor", "GET", f"{path}?{query}").raise_for_status()
+        product.send("approver", "GET", f"{path}?{query}").raise_for_status()
 
     samples = [seconds_of(fetch, query) for _ in range(rounds + 1) for query in _QUERIES]
     # The first round loads templates and opens connections.

@@ -94,7 +94,7 @@ class Managing:
         wanted, began = rollout.count(self.product, sync="drifted") + len(numbers), time.perf_counter()
         with ThreadPoolExecutor(8) as pool:
             editing = seconds_of(lambda: list(pool.map(self._edit, numbers)))
-        poll(lambda: rollout.count(self.product, sync="drifted") == wanted)
+        poll(lambda: rollout.count(self.product, sync="drifted") == wanted, 0.4)
         work = f"From the first of {len(numbers)} edits to all reported"
         yield Figure(work, time.perf_counter() - began, "s", editing, "making the edits", 10)
 

@@ -2,7 +2,7 @@
 
 from uuid import UUID
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Q, QuerySet
 
 from apps.accounts.access import teams_of
 from apps.accounts.models import Role, User
@@ -46,19 +46,17 @@ def changes_of(user: User, service: Service) -> QuerySet[Change]:
 
 def waiting_for(user: User) -> QuerySet[Change]:
     """The inbox: changes that this user's approval would bring nearer to release, and emergencies to review."""
-    approving = teams_of(user, Role.APPROVER)
-    gates = Gate.objects.filter(Q(team__in=approving) | Q(second_team__in=approving))
-    pending = gates.filter(Exists(Item.objects.filter(gate=OuterRef("pk"), state=State.PENDING)))
-    candidates = pending.exclude(change__authors=user).select_related("change", "team", "second_team", "environment")
-    to_approve = [
+    approving = list(teams_of(user, Role.APPROVER).values_list("pk", flat=True))
+    gates = Gate.objects.filter(Q(team__in=approving) | Q(second_team__in=approving)).exclude(change__authors=user)
+    pending = gates.filter(pk__in=Item.objects.filter(state=State.PENDING).values("gate"))
+    ids = [
         gate.change_id
-        for gate in candidates
+        for gate in pending.select_related("change", "team", "second_team", "environment").defer("change__request")
         if is_approver_at(user, gate) and all(given.user != user for given in standing_of(gate).approvals)
     ]
-    to_review = (
-        unreviewed_emergencies(user).filter(pk__in=gates).exclude(emergency_by=user).exclude(change__authors=user)
-    )
-    return visible_changes(user).filter(Q(pk__in=to_approve) | Q(pk__in=to_review.values("change")))
+    emergencies = gates.filter(emergency_by__isnull=False, emergency_reviewed_by=None).exclude(emergency_by=user)
+    ids += emergencies.values_list("change", flat=True)
+    return visible_changes(user).filter(pk__in=ids) if ids else Change.objects.none()
 
 
 def unreviewed_emergencies(user: User) -> QuerySet[Gate]:

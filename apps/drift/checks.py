@@ -49,7 +49,9 @@ def due_in(cluster_id: int) -> QuerySet[ServiceStatus]:
 def mark_due(cluster_id: int, which: Q, versions: Versions = ()) -> None:
     """The checks may read the API server's cache for the kinds in `versions`, once that has got so far."""
     with workflow_lock():
-        statuses_in(cluster_id).filter(which).update(check_due_at=timezone.now())
+        now = timezone.now()
+        # One that is due already keeps its place in the queue.
+        statuses_in(cluster_id).filter(which).exclude(check_due_at__lte=now).update(check_due_at=now)
         WatchLease.objects.filter(cluster=cluster_id).update(versions=list(versions))
 
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from apps.accounts.access import teams_of
 from apps.accounts.models import User
+from apps.changes.models import UNRELEASED, Change
 from apps.drift.leases import live_workers
 from apps.operations.models import Hold
 from apps.operations.restores.queries import held_items
@@ -36,7 +37,8 @@ RESTORED = Alarm(
 
 def status_for(user: User) -> Status:
     workers, teams = live_workers().count(), teams_of(user)
-    is_held = (
+    # Every page asks, and nearly always nothing is held for anyone.
+    is_held = (Hold.objects.exists() or Change.objects.filter(held=True, state__in=UNRELEASED).exists()) and (
         Hold.objects.filter(service__namespace__team__in=teams).exists()
         or held_items().filter(namespace__team__in=teams).exists()
     )

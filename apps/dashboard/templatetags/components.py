@@ -56,7 +56,13 @@ def moment(at: datetime | None) -> str:
     return format_html('<time datetime="{}">{}</time>', at.isoformat(), at.strftime("%Y-%m-%d %H:%M:%S UTC"))
 
 
-@register.inclusion_tag("components/nav_link.html", takes_context=True)
-def nav_link(context: Context, url: str, icon: str, label: str) -> dict[str, object]:
+@register.simple_tag(takes_context=True)
+def nav_link(context: Context, url: str, icon: str, label: str) -> str:
     request = context.get("request")
-    return {"url": url, "icon": icon, "label": label, "current": bool(url and request and request.path.startswith(url))}
+    return _nav_link(url, icon, label, bool(url and request and request.path.startswith(url)))
+
+
+@lru_cache(maxsize=256)
+def _nav_link(url: str, icon: str, label: str, is_current: bool) -> str:
+    parts = {"url": url, "icon": icon, "label": label, "current": is_current}
+    return render_to_string("components/nav_link.html", parts)
