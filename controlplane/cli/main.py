@@ -37,7 +37,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(
         prog="modelward",
         description="A control plane for model servers on Kubernetes.",
-        epilog="In a checkout, `./run test` runs every check.",
+        epilog="In a checkout, `./run test` runs every check, and `./run bench` the benchmarks.",
     )
     subparsers = parser.add_subparsers(metavar="COMMAND", required=True)
     for name, summary in COMMANDS.items():
