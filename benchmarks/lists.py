@@ -13,11 +13,12 @@ _QUERIES = (
     "cluster=c1&ordering=health",
     "search=model-00&ordering=-revision",
 )
+_THREE_PAGES = 300
 _LISTS = {"Fleet page": "/services/", "List route": "services/"}
 
 
 def measure(product: Product, services: int, rounds: int) -> Iterator[Figure]:
-    times = []
+    times, services = [], max(services, _THREE_PAGES)
     for total in (services, services * 10):
         product.run_inside("benchmarks.seeding", total)
         times.append({name: _time(product, path, rounds) for name, path in _LISTS.items()})
