@@ -1,29 +1,6 @@
 """The pages."""
 
-from django.urls import include, path
-from django.views.generic import RedirectView
+from apps.dashboard import pages
+from controlplane.url_tables import routes_in
 
-_SUBJECTS = [
-    "accounts",
-    "audit",
-    "notifications",
-    "places",
-    "changes",
-    "services",
-    "drift",
-    "pods",
-    "presets",
-    "metrics",
-    "conversion",
-    "discovery",
-    "exports",
-    "rollback",
-    "promotion",
-    "rollouts",
-    "operations",
-]
-
-urlpatterns = [
-    path("", RedirectView.as_view(url="/services/"), name="home"),
-    *(path("", include(f"apps.dashboard.pages.{subject}")) for subject in _SUBJECTS),
-]
+urlpatterns = routes_in(pages)
