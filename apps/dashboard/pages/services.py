@@ -1,50 +1,25 @@
-"""The fleet, and a service's overview, config and history."""
+"""A service's overview, config and history."""
 
-from typing import Any
 
 from django import forms
 from django.http import HttpResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import render
 from django.urls import path
-from django.views.decorators.http import require_GET, require_POST
+from django.views.decorators.http import require_GET
 
-from apps.accounts.access import teams_of
-from apps.accounts.models import Role
-from apps.changes.queries import changes_of, waiting_for
+from apps.changes.queries import changes_of
 from apps.changes.restoring import last_healthy
-from apps.clusters.queries import visible_clusters
-from apps.configs.filters import ServiceFilter
-from apps.configs.models import Health, Sync
-from apps.configs.queries import get_editable_service, get_revision, get_service, listed_services
-from apps.dashboard.base import PageRequest, live_part, page_of, refusals_as_messages, refusals_on
+from apps.configs.queries import get_editable_service, get_revision, get_service
+from apps.dashboard.base import PageRequest, live_part, page_of, refusals_on
 from apps.dashboard.pages.changes.editor import show_proposal
 from apps.dashboard.pages.service_frame import service_context, service_tab
 from apps.releases import actions
 from controlplane.domain.documents import dump_yaml
 
-_COLUMNS = ("name", "cluster", "namespace", "runtime", "revision", "sync", "health")
-
 
 class DeletionForm(forms.Form):
     name = forms.CharField(label="Type the service's name to confirm")
     keep_objects = forms.BooleanField(label="Leave its objects running in the cluster", required=False)
-
-
-@require_GET
-def fleet(request: PageRequest) -> HttpResponse:
-    chosen = ServiceFilter(request.GET, listed_services(request.user))
-    clusters = list(visible_clusters(request.user))
-    context: dict[str, Any] = {
-        "page": page_of(request, chosen.qs),
-        "columns": _COLUMNS,
-        "clusters": clusters,
-        "is_filtered": any(value for key, value in request.GET.items() if key not in ("ordering", "page")),
-        "may_propose": bool(clusters) and teams_of(request.user, Role.EDITOR).exists(),
-    }
-    if request.headers.get("HX-Request"):
-        return live_part(request, "services/fleet_table.html", context)
-    context |= {"syncs": Sync.choices, "healths": Health.choices, "inbox_count": waiting_for(request.user).count()}
-    return render(request, "services/fleet.html", context)
 
 
 @require_GET
@@ -73,16 +48,6 @@ def history(request: PageRequest, service_id: int) -> HttpResponse:
     return service_tab(request, service, "history", page=revisions, changes=changes, last_healthy=last_healthy(service))
 
 
-@require_POST
-def stop(request: PageRequest, service_id: int) -> HttpResponse:
-    service = get_service(request.user, service_id)
-    with refusals_as_messages(request):
-        return show_proposal(
-            request, actions.stop_service(actor=request.user, service=service), service.get_absolute_url()
-        )
-    return redirect(service)
-
-
 def delete(request: PageRequest, service_id: int) -> HttpResponse:
     service = get_editable_service(request.user, service_id)
     form = DeletionForm(request.POST if request.method == "POST" else None)
@@ -105,12 +70,10 @@ def delete(request: PageRequest, service_id: int) -> HttpResponse:
 
 
 urlpatterns = [
-    path("services/", fleet, name="fleet"),
     path("services/<int:service_id>/", overview, name="service"),
     path("services/<int:service_id>/status/", status, name="service-status"),
     path("services/<int:service_id>/config/", config, name="service-config"),
     path("services/<int:service_id>/revisions/<int:number>/", config, name="service-revision"),
     path("services/<int:service_id>/history/", history, name="service-history"),
-    path("services/<int:service_id>/stop/", stop, name="service-stop"),
     path("services/<int:service_id>/delete/", delete, name="service-delete"),
 ]
