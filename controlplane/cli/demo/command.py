@@ -38,7 +38,7 @@ def run(arguments: argparse.Namespace) -> int:
         ):
             embedded.say("Starting Modelward")
             product.set_up()
-            from controlplane.cli.demo import models, people, places
+            from controlplane.cli.demo import people, places, story, waiting
 
             logins = people.set_up(product.data_dir / "logins.json")
             places.set_up(sandbox)
@@ -46,7 +46,8 @@ def run(arguments: argparse.Namespace) -> int:
             with product.running():
                 sandbox.start_traffic("models")
                 embedded.say("Waiting for the model servers")
-                models.deploy(extras, started)
+                is_new = story.play(product.data_dir / "story.json", sandbox.clusters["production"].admin)
+                waiting.until_servers_are_up(started, is_first_start=is_new)
                 clusters = {
                     name: {"kubeconfig": str(cluster.kubeconfig), "prometheus": cluster.prometheus_url}
                     for name, cluster in sandbox.clusters.items()
@@ -61,7 +62,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _remembered(file: Path, extras: list[str]) -> list[str]:
-    """An extra stays for later starts, since its service does."""
+    """An extra stays for later starts, or its server would stop running."""
     chosen = sorted({*extras, *(json.loads(file.read_text()) if file.exists() else [])})
     write_private(file, json.dumps(chosen))
     return chosen
