@@ -38,6 +38,9 @@ class Team(models.Model):
     def __str__(self) -> str:
         return self.name
 
+    def get_absolute_url(self) -> str:
+        return f"/teams/{self.name}/"
+
 
 class Role(models.TextChoices):
     """Each role may do all that those before it may."""
