@@ -1,7 +1,7 @@
 """The rights that Modelward needs in a cluster, and the manifest that gives it those and no others."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from controlplane.domain.json_types import JsonObject
 from controlplane.domain.kinds import KINDS
@@ -9,7 +9,8 @@ from controlplane.domain.kinds import KINDS
 ACCOUNT_NAMESPACE = "modelward"
 
 _GROUP = "rbac.authorization.k8s.io"
-MANAGE = ("get", "list", "watch", "create", "update", "patch", "delete")
+READ = ("get", "list", "watch")
+MANAGE = (*READ, "create", "update", "patch", "delete")
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,7 @@ NAMESPACE_NEEDS = (
     Need("ReplicaSet", "replicasets", ("list", "watch")),
     Need("Event", "events", ("list",)),
 )
+_READING_NEEDS = tuple(replace(need, verbs=tuple(v for v in need.verbs if v in READ)) for need in NAMESPACE_NEEDS)
 # Optional: it only lets the health of an unschedulable pod say how many GPUs are lacking.
 NODE_NEED = Need("Node", "nodes", ("list",))
 
@@ -53,6 +55,7 @@ def manifest(
     account_namespace: str = ACCOUNT_NAMESPACE,
     name: str = "modelward",
     list_nodes: bool = False,
+    read_only: bool = False,
 ) -> list[JsonObject]:
     """An account, its token in the Secret `NAME-token`, and its rights in `namespaces`, or everywhere for None.
 
@@ -71,7 +74,7 @@ def manifest(
     ]
     scopes: Sequence[str | None] = [None] if namespaces is None else namespaces
     for namespace in scopes:
-        objects += bound_role(name, namespace, NAMESPACE_NEEDS, account)
+        objects += bound_role(name, namespace, _READING_NEEDS if read_only else NAMESPACE_NEEDS, account)
     if list_nodes:
         objects += bound_role(f"{name}-nodes", None, [NODE_NEED], account)
     return objects
