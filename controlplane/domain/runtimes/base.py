@@ -10,6 +10,7 @@ from controlplane.domain.json_types import JsonObject
 from controlplane.domain.model_sources import Model
 from controlplane.domain.panels.panel import Catalogue
 from controlplane.domain.paths import Member, Path
+from controlplane.domain.runtimes.samples import SampleRequest
 
 CONFIG_DIRECTORY = "/etc/modelward"
 CACHE_DIRECTORY = "/cache"
@@ -112,6 +113,9 @@ class Runtime:
     parallelism: Mapping[str, Setting] = field(default_factory=dict)
     # The flags that join the pods of a replica that spans nodes, for the leader (True) or a worker.
     group_args: Callable[[bool], list[str]] | None = None
+    # Given the name that the model is served under, and runtimeConfig. One that suits every model comes first.
+    sample_requests: Callable[[str, JsonObject], tuple[SampleRequest, ...]] = lambda model, config: ()
+    api_key_settings: tuple[Setting, ...] = ()  # with any of these, a request needs a bearer token
 
     @property
     def is_custom(self) -> bool:

@@ -4,6 +4,7 @@ from controlplane.domain.flags import FlagStyle
 from controlplane.domain.panels import panel
 from controlplane.domain.panels.measures import Gauge, Metric, Rate
 from controlplane.domain.runtimes.base import CACHE_DIRECTORY, Launch, Port, Runtime, Server, Setting, cache_variables
+from controlplane.domain.runtimes.samples import completion
 
 _STYLE = FlagStyle(
     aliases={
@@ -78,4 +79,6 @@ RUNTIME = Runtime(
     metrics_flag="metrics",
     queue_metric="llamacpp:requests_deferred",
     panels=_PANELS,
+    sample_requests=completion,
+    api_key_settings=(Setting("args", "api-key"), Setting("args", "api-key-file"), Setting("env", "LLAMA_API_KEY")),
 )

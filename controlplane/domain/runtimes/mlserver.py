@@ -1,13 +1,13 @@
 """Seldon MLServer, which is configured through its environment."""
 
 import re
-from urllib.parse import quote
 
 from controlplane.domain.flags import literal, setting_text
 from controlplane.domain.json_types import JsonObject
 from controlplane.domain.panels import panel
 from controlplane.domain.panels.measures import Gauge, Metric, Rate
 from controlplane.domain.runtimes.base import Launch, Port, Runtime, Server, Setting, variables
+from controlplane.domain.runtimes.samples import SampleRequest, in_path, v2_inference
 
 _IMPLEMENTATIONS = {
     "sklearn": "mlserver_sklearn.SKLearnModel",
@@ -35,7 +35,7 @@ def _launch(server: Server) -> Launch:
         MLSERVER_METRICS_ENDPOINT=server.metrics_path if server.monitored else "",
     )
     # The server's own readiness is true even with no model loaded.
-    ready = server.http_check(f"/v2/models/{quote(name, safe='')}/ready")
+    ready = server.http_check(f"/v2/models/{in_path(name)}/ready")
     return Launch(ready, server.http_check("/v2/health/live"), [literal(server.model.directory or "")], env)
 
 
@@ -69,6 +69,11 @@ _PANELS = panel.Catalogue(
     model_label="model",
 )
 
+
+def _sample_requests(model: str, config: JsonObject) -> tuple[SampleRequest, ...]:
+    return SampleRequest("Describe the model", f"/v2/models/{in_path(model)}"), v2_inference(model)
+
+
 RUNTIME = Runtime(
     name="mlserver",
     aliases=("seldon-mlserver",),
@@ -85,4 +90,5 @@ RUNTIME = Runtime(
     metrics_path_setting=Setting("env", "MLSERVER_METRICS_ENDPOINT"),
     metrics_path_movable=True,
     panels=_PANELS,
+    sample_requests=_sample_requests,
 )

@@ -4,6 +4,7 @@ from controlplane.domain.flags import FlagStyle
 from controlplane.domain.panels import panel
 from controlplane.domain.panels.measures import Gauge, Metric, Overlap, Rate
 from controlplane.domain.runtimes.base import Launch, Port, Runtime, Server, Setting, cache_variables, hub_or_path
+from controlplane.domain.runtimes.samples import completion
 
 _STYLE = FlagStyle(
     aliases={
@@ -74,4 +75,6 @@ RUNTIME = Runtime(
     },
     group_args=_group_args,
     panels=_PANELS,
+    sample_requests=completion,
+    api_key_settings=(Setting("args", "api-key"),),
 )

@@ -3,13 +3,13 @@
 import posixpath
 import re
 from typing import Any
-from urllib.parse import quote
 
 from controlplane.domain.flags import FlagStyle, setting_text
 from controlplane.domain.json_types import JsonObject
 from controlplane.domain.panels import panel
 from controlplane.domain.panels.measures import MICROSECONDS, Metric, Rate
 from controlplane.domain.runtimes.base import CONFIG_DIRECTORY, Launch, Port, Runtime, Server, Setting
+from controlplane.domain.runtimes.samples import SampleRequest, in_path, v1_prediction
 
 _STYLE = FlagStyle(underscores=True, true="--{}=true", false="--{}=false")
 _FILE_SETTINGS = ("models", "batching")
@@ -45,7 +45,7 @@ def _launch(server: Server) -> Launch:
     args += [f"--{flag}={CONFIG_DIRECTORY}/{name}" for flag, name in names.items()]
     # With the user's own list of models, no name is known to ask about.
     known = "model-config-file" not in server.flags
-    ready = server.http_check(f"/v1/models/{quote(probed, safe='')}") if known else server.tcp_check()
+    ready = server.http_check(f"/v1/models/{in_path(probed)}") if known else server.tcp_check()
     return Launch(ready, server.tcp_check(), args, files={names[flag]: text for flag, text in used.items()})
 
 
@@ -136,6 +136,13 @@ _PANELS = panel.Catalogue(
     model_label="model_name",
 )
 
+
+def _sample_requests(model: str, config: JsonObject) -> tuple[SampleRequest, ...]:
+    first = (config.get("models") or [model])[0]
+    name = setting_text(first["name"] if isinstance(first, dict) else first)
+    return SampleRequest("Describe the model's inputs", f"/v1/models/{in_path(name)}/metadata"), v1_prediction(name)
+
+
 RUNTIME = Runtime(
     name="tensorflow-serving",
     aliases=("tf-serving", "tensorflow"),
@@ -152,4 +159,5 @@ RUNTIME = Runtime(
     metrics_path_movable=True,
     metrics_flag="monitoring_config_file",
     panels=_PANELS,
+    sample_requests=_sample_requests,
 )

@@ -1,10 +1,12 @@
 """Hugging Face Text Generation Inference. Its metrics are always on, at the serving port."""
 
 from controlplane.domain.flags import FlagStyle
+from controlplane.domain.json_types import JsonObject
 from controlplane.domain.panels import panel
 from controlplane.domain.panels.measures import Gauge, Metric, Rate
 from controlplane.domain.paths import Member
 from controlplane.domain.runtimes.base import Launch, Port, Runtime, Server, Setting, cache_variables, hub_or_path
+from controlplane.domain.runtimes.samples import PROMPT, SampleRequest
 
 _STYLE = FlagStyle(aliases={"p": "port"})
 # The launcher reads these only where their flag is absent.
@@ -38,6 +40,11 @@ _PANELS = panel.Catalogue(
     )
 )
 
+
+def _sample_requests(model: str, config: JsonObject) -> tuple[SampleRequest, ...]:
+    return (SampleRequest("Complete a text", "/generate", {"inputs": PROMPT, "parameters": {"max_new_tokens": 16}}),)
+
+
 RUNTIME = Runtime(
     name="tgi",
     aliases=("text-generation-inference", "huggingface-tgi"),
@@ -54,4 +61,6 @@ RUNTIME = Runtime(
     queue_metric="tgi_queue_size",
     parallelism={"tensor": Setting("args", "num-shard")},
     panels=_PANELS,
+    sample_requests=_sample_requests,
+    api_key_settings=(Setting("args", "api-key"), Setting("env", "API_KEY")),
 )

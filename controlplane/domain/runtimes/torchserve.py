@@ -7,6 +7,7 @@ from controlplane.domain.json_types import JsonObject
 from controlplane.domain.panels import panel
 from controlplane.domain.panels.measures import MICROSECONDS, Metric, Rate
 from controlplane.domain.runtimes.base import CONFIG_DIRECTORY, Launch, Port, Runtime, Server, Setting
+from controlplane.domain.runtimes.samples import SAMPLE_ROW, SampleRequest, in_path
 
 _ANY_ADDRESS = "http://0.0.0.0:"
 _METRICS_ON = {"enable_metrics_api": "true", "metrics_mode": "prometheus"}
@@ -106,6 +107,13 @@ _PANELS = panel.Catalogue(
     signs_of_life=(Metric("Requests2XX"), Metric("WorkerLoadTime"), _REQUESTS),
 )
 
+
+def _sample_requests(model: str, config: JsonObject) -> tuple[SampleRequest, ...]:
+    to_adapt = "The body is whatever the model's handler reads. An archive in a folder goes by its own name."
+    prediction = SampleRequest("Predict", f"/predictions/{in_path(model)}", {"data": SAMPLE_ROW}, to_adapt)
+    return SampleRequest("Check the server", "/ping"), prediction
+
+
 RUNTIME = Runtime(
     name="torchserve",
     aliases=("pytorch-serve",),
@@ -123,4 +131,5 @@ RUNTIME = Runtime(
         "metrics": Port(8082, Setting("runtimeConfig", "metrics_address", is_address=True)),
     },
     panels=_PANELS,
+    sample_requests=_sample_requests,
 )

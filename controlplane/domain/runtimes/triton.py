@@ -1,9 +1,13 @@
 """NVIDIA Triton. `modelUri` is a model repository, and every model in it is served."""
 
+from dataclasses import replace
+
 from controlplane.domain.flags import FlagStyle
+from controlplane.domain.json_types import JsonObject
 from controlplane.domain.panels import panel
 from controlplane.domain.panels.measures import MICROSECONDS, Gauge, Metric, Rate
 from controlplane.domain.runtimes.base import Launch, Port, Runtime, Server, Setting
+from controlplane.domain.runtimes.samples import SampleRequest, v2_inference
 
 _STYLE = FlagStyle(aliases={"model-store": "model-repository"}, true="--{}=true", false="--{}=false")
 
@@ -33,6 +37,13 @@ _PANELS = panel.Catalogue(
     signs_of_life=(_SUCCEEDED,),
 )
 
+
+def _sample_requests(model: str, config: JsonObject) -> tuple[SampleRequest, ...]:
+    inference = v2_inference(model)
+    to_adapt = f"Put one of the listed models in the path. {inference.to_adapt}"
+    return SampleRequest("List the models", "/v2/repository/index", {}), replace(inference, to_adapt=to_adapt)
+
+
 RUNTIME = Runtime(
     name="triton",
     aliases=("tritonserver", "nvidia-triton", "triton-inference-server"),
@@ -50,4 +61,5 @@ RUNTIME = Runtime(
     },
     queue_metric="nv_inference_pending_request_count",
     panels=_PANELS,
+    sample_requests=_sample_requests,
 )

@@ -14,6 +14,7 @@ from controlplane.domain.runtimes.base import (
     hub_or_path,
     variables,
 )
+from controlplane.domain.runtimes.samples import completion
 
 DECODE_PORT = 8200
 SIDE_CHANNEL = Port(5600, Setting("env", "VLLM_NIXL_SIDE_CHANNEL_PORT"))
@@ -130,4 +131,6 @@ RUNTIME = Runtime(
     },
     group_args=_group_args,
     panels=_PANELS,
+    sample_requests=completion,
+    api_key_settings=(Setting("args", "api-key"), Setting("env", "VLLM_API_KEY")),
 )
