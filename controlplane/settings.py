@@ -37,6 +37,7 @@ if any("/" in host for host in ALLOWED_HOSTS):
 CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
 SESSION_COOKIE_NAME = "modelward_session"
 CSRF_COOKIE_NAME = "modelward_csrf"
+CSRF_FAILURE_VIEW = "apps.dashboard.error_pages.stale_form"
 if PUBLIC_URL.startswith("https:"):
     SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = True
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")

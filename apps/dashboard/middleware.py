@@ -5,10 +5,8 @@ from typing import Any
 
 from django.contrib.auth.middleware import LoginRequiredMiddleware
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
-from django.shortcuts import render
-from django.template.loader import render_to_string
-from django_htmx.http import HttpResponseClientRefresh
 
+from apps.dashboard.error_pages import offer_to_resend, refusal
 from controlplane.domain.errors import ModelwardError
 from controlplane.outages import DATABASE_OUTAGES, RETRY_AFTER, note_outage
 
@@ -20,18 +18,24 @@ class PageMiddleware(LoginRequiredMiddleware):
         if not view_func.__module__.startswith("apps.dashboard."):
             return None
         try:
-            redirect = super().process_view(request, view_func, view_args, view_kwargs)
+            to_login = super().process_view(request, view_func, view_args, view_kwargs)
         except DATABASE_OUTAGES as cause:
             return _outage_page(cause)
-        # A poll must not draw the login page inside the page that it refreshes.
-        return HttpResponseClientRefresh() if redirect and request.headers.get("HX-Request") else redirect
+        if to_login is None:
+            return None
+        # Going to the login page would lose what has been typed.
+        if "HX-Request" in request.headers or "X-Requested-With" in request.headers:
+            return HttpResponse(status=401)
+        return offer_to_resend(request, 401) if request.method == "POST" else to_login
 
     def process_exception(self, request: HttpRequest, exception: Exception) -> HttpResponse | None:
         if isinstance(exception, ModelwardError):
-            return render(request, "error.html", {"error": exception}, status=exception.status)
+            return refusal(request, exception)
         return _outage_page(exception) if isinstance(exception, DATABASE_OUTAGES) else None
 
 
 def _outage_page(cause: Exception) -> HttpResponse:
-    """Drawn without the request, whose user and messages are in the database."""
-    return HttpResponse(render_to_string("error.html", {"error": note_outage(cause)}), status=503, headers=RETRY_AFTER)
+    response = refusal(None, note_outage(cause))
+    for name, value in RETRY_AFTER.items():
+        response.headers[name] = value
+    return response

@@ -13,6 +13,7 @@ from django.views.decorators.http import require_POST
 
 from apps.accounts import invitations, logins, passwords
 from apps.dashboard.base import refusals_on
+from apps.dashboard.error_pages import error_page
 from apps.dashboard.pages.accounts.forms import LoginForm, NewPasswordForm, SignUpForm
 from controlplane.domain.errors import NotFound
 
@@ -26,10 +27,6 @@ def next_page(request: HttpRequest) -> str:
 def _page(request: HttpRequest, name: str, form: forms.Form, status: int = 400, **context: object) -> HttpResponse:
     context = {"form": form, "provider": settings.OIDC_NAME if settings.OIDC_ISSUER else "", **context}
     return render(request, f"registration/{name}.html", context, status=status if form.is_bound else 200)
-
-
-def _spent(request: HttpRequest, error: NotFound) -> HttpResponse:
-    return render(request, "registration/spent.html", {"error": error}, status=404)
 
 
 @login_not_required
@@ -61,7 +58,7 @@ def join(request: HttpRequest, secret: str) -> HttpResponse:
     try:
         invitation = invitations.open_invitation(secret)
     except NotFound as error:
-        return _spent(request, error)
+        return error_page(request, error.status, error.detail)
     data = request.POST if request.method == "POST" else None
     form = forms.Form(data) if request.user.is_authenticated else SignUpForm(data)
     if form.is_valid():
@@ -82,7 +79,7 @@ def reset_password(request: HttpRequest, secret: str) -> HttpResponse:
     try:
         link = passwords.open_password_link(secret)
     except NotFound as error:
-        return _spent(request, error)
+        return error_page(request, error.status, error.detail)
     form = NewPasswordForm(request.POST or None)
     if form.is_valid():
         with refusals_on(form):
