@@ -21,6 +21,8 @@ class Place:
     namespace: str | None = None
     scrape: Literal["annotations", "podmonitor"] = "annotations"
     monitor_labels: Mapping[str, str] = field(default_factory=dict)
+    # The generation at which the service was last restarted here, or 0. Each rendering hands it on to the next.
+    last_restart: int = 0
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,7 @@ from controlplane.domain.layers.stack import SINGLE_ROLE, SPLIT_ROLES, Layer, by
 from controlplane.domain.model_sources import Model, check_uri, locate_model
 from controlplane.domain.render.checks import check_service, warn_about_rollouts
 from controlplane.domain.render.patches import apply_patches
+from controlplane.domain.render.restarts import restart_layers, without_restart
 from controlplane.domain.render.roles import resolve_role
 from controlplane.domain.render.settling import Draft
 from controlplane.domain.rendering import Place, PresetLayer, Rendered, Workload
@@ -37,7 +38,7 @@ def render(
     _check_inputs(document, preset, version)
     report = Report(document, preset.name if preset else None)
     spec, preset_spec = _plain([document.spec, preset.spec if preset else {}])
-    written = written_layers(spec, preset_spec, place)
+    written = [*written_layers(spec, preset_spec, place), *restart_layers(place)]
     report.trace(written, FlagStyle())
     runtime, roles = _choose(spec, preset_spec, report)
     omitted = _omitted_role(spec, report)
@@ -76,7 +77,7 @@ def render(
     build = build_imported if is_imported else target.build
     built = build(Order(service, document, preset, version, written, merged, report, patched))
     report.stop_if_refused()
-    effective = _plain(effective | built.effective)
+    effective = _plain(without_restart(effective | built.effective))
     warn_about_rollouts(built.objects, built.workloads, effective, report)
     return Rendered(
         runtime=runtime.name,
