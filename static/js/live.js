@@ -30,7 +30,9 @@ document.addEventListener("htmx:beforeRequest", (event) => {
   if (document.hidden && isLive(elt) && elt.dataset.live) event.preventDefault();
 });
 
-document.addEventListener("htmx:beforeSwap", ({ detail: { xhr, target } }) => {
+document.addEventListener("htmx:beforeSwap", ({ detail }) => {
+  const { xhr, target } = detail;
+  if (xhr.status === 401) detail.isError = false;
   if (!isLive(target)) return;
   // What the part showed is gone, as when its service has been deleted.
   if (xhr.status === 404) return window.location.reload();
