@@ -6,9 +6,9 @@ from django.urls import path
 from django.views.decorators.http import require_GET, require_POST
 
 from apps.configs.queries import get_service
-from apps.dashboard.base import PageRequest, live_part, page_of, refusals_as_messages
+from apps.dashboard.base import PageRequest, live_part, refusals_as_messages
 from apps.dashboard.pages.changes.editor import show_proposal
-from apps.dashboard.pages.service_frame import service_context, service_tab
+from apps.dashboard.pages.service_frame import may_edit, service_tab
 from apps.drift import actions
 from apps.drift.queries import drift_of
 from apps.releases.actions import adopt_drift
@@ -18,10 +18,11 @@ from controlplane.domain.errors import InvalidInput
 @require_GET
 def drift(request: PageRequest, service_id: int) -> HttpResponse:
     service = get_service(request.user, service_id)
-    context = {"drift": drift_of(service), "page": page_of(request, service.drift_episodes.exclude(ended_at=None))}
+    report = drift_of(service)
     if request.headers.get("HX-Request"):
-        return live_part(request, "services/drift_now.html", service_context(request, service) | context)
-    return service_tab(request, service, "drift", **context)
+        context = {"service": service, "drift": report, "may_edit": may_edit(request, service)}
+        return live_part(request, "services/drift_now.html", context)
+    return service_tab(request, service, "drift", drift=report)
 
 
 @require_POST

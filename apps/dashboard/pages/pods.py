@@ -1,4 +1,4 @@
-"""A service's pods, events and logs. They load after the page, so that a slow cluster does not hold it up."""
+"""A service's pods, events and logs. The pods load after the page, so that a slow cluster does not hold it up."""
 
 from typing import Any
 
@@ -20,7 +20,9 @@ def pods(request: PageRequest, service_id: int) -> HttpResponse:
         return service_tab(request, service, "pods")
     context: dict[str, Any] = {"service": service}
     try:
-        context |= {"pods": live_views.list_pods(service), "events": live_views.list_events(service)}
+        found = live_views.list_pods(service)
+        has_roles = any(pod.role != "server" for pod in found)
+        context |= {"pods": found, "has_roles": has_roles, "events": live_views.list_events(service)}
     except Unavailable as error:
         context["problem"] = error.detail
     return live_part(request, "services/pod_tables.html", context)
@@ -30,7 +32,7 @@ def pods(request: PageRequest, service_id: int) -> HttpResponse:
 def logs(request: PageRequest, service_id: int, pod: str) -> HttpResponse:
     service = get_service(request.user, service_id)
     container, previous = request.GET.get("container", ""), "previous" in request.GET
-    context: dict[str, Any] = {"pod": pod, "previous": previous}
+    context: dict[str, Any] = {"pod": pod, "previous": previous, "lines": live_views.LOG_LINES}
     try:
         found = live_views.read_logs(service, pod, container, lines=live_views.LOG_LINES, previous=previous)
         context["container"], context["text"] = found
@@ -38,6 +40,8 @@ def logs(request: PageRequest, service_id: int, pod: str) -> HttpResponse:
         context["problem"] = "The service has no such pod. It may have been replaced."
     except (Unavailable, Conflict, InvalidInput) as error:
         context["problem"] = error.detail
+    if request.headers.get("HX-Request"):
+        return live_part(request, "services/log_text.html", context)
     return service_tab(request, service, "logs", **context)
 
 

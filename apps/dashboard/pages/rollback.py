@@ -6,20 +6,19 @@ from django import forms
 from django.http import HttpResponse
 from django.shortcuts import render
 from django.urls import path, reverse
-from django.utils import timezone
 from django.views.decorators.http import require_GET
 
 from apps.changes.gates import has_emergency_role
 from apps.changes.planning import make_plan
 from apps.changes.requests import MAX_REVISION
 from apps.changes.review import review_of
-from apps.clusters.queries import frozen_until
 from apps.configs.comparing import compare
 from apps.configs.queries import get_editable_service, get_revision, get_service
 from apps.dashboard.base import PageRequest, refusals_on
 from apps.dashboard.pages.changes.editor import show_proposal
 from apps.dashboard.pages.changes.plans import plan_context
-from apps.dashboard.pages.service_frame import service_tab
+from apps.dashboard.pages.service_frame import freeze_context, service_tab
+from apps.drift.queries import drift_of
 from apps.releases import actions
 from controlplane.domain.errors import Conflict, InvalidInput, NotFound
 
@@ -50,20 +49,21 @@ def diff(request: PageRequest, service_id: int) -> HttpResponse:
 def rollback(request: PageRequest, service_id: int, number: int) -> HttpResponse:
     service = get_editable_service(request.user, service_id)
     namespace = service.namespace
-    revision, history = get_revision(service, number), reverse("service-history", args=[service.pk])
+    revision, back = get_revision(service, number), reverse("service-timeline", args=[service.pk])
     form = RollbackForm(request.POST if request.method == "POST" else None)
     if not has_emergency_role(request.user, namespace.team, namespace.environment):
         del form.fields["emergency"]
     if form.is_valid():
         with refusals_on(form):
             proposal = actions.roll_back(actor=request.user, service=service, revision=number, **form.cleaned_data)
-            return show_proposal(request, proposal, history)
+            return show_proposal(request, proposal, back)
     context: dict[str, Any] = {
         "service": service,
         "revision": revision,
         "form": form,
-        "back": history,
-        "frozen": frozen_until(namespace.environment, timezone.now()),
+        "back": back,
+        "drift": drift_of(service),
+        **freeze_context(service),
     }
     if not form.non_field_errors():
         try:

@@ -1,5 +1,4 @@
-"""A service's overview, config and history."""
-
+"""A service's overview, status and config, and deleting it."""
 
 from django import forms
 from django.http import HttpResponse
@@ -7,12 +6,11 @@ from django.shortcuts import render
 from django.urls import path
 from django.views.decorators.http import require_GET
 
-from apps.changes.queries import changes_of
-from apps.changes.restoring import last_healthy
+from apps.configs.endpoints import service_endpoint
 from apps.configs.queries import get_editable_service, get_revision, get_service
-from apps.dashboard.base import PageRequest, live_part, page_of, refusals_on
+from apps.dashboard.base import PageRequest, live_part, refusals_on
 from apps.dashboard.pages.changes.editor import show_proposal
-from apps.dashboard.pages.service_frame import service_context, service_tab
+from apps.dashboard.pages.service_frame import freeze_context, service_tab, status_context
 from apps.releases import actions
 from controlplane.domain.documents import dump_yaml
 
@@ -24,12 +22,13 @@ class DeletionForm(forms.Form):
 
 @require_GET
 def overview(request: PageRequest, service_id: int) -> HttpResponse:
-    return service_tab(request, get_service(request.user, service_id), "overview")
+    service = get_service(request.user, service_id)
+    return service_tab(request, service, "overview", endpoint=service_endpoint(service))
 
 
 @require_GET
 def status(request: PageRequest, service_id: int) -> HttpResponse:
-    return live_part(request, "services/status.html", service_context(request, get_service(request.user, service_id)))
+    return live_part(request, "services/status.html", status_context(request, get_service(request.user, service_id)))
 
 
 @require_GET
@@ -37,15 +36,8 @@ def config(request: PageRequest, service_id: int, number: int | None = None) -> 
     service = get_service(request.user, service_id)
     revision = get_revision(service, number)
     objects = "---\n".join(map(dump_yaml, revision.rendering.objects_to_apply))
-    return service_tab(request, service, "config", revision=revision, objects=objects)
-
-
-@require_GET
-def history(request: PageRequest, service_id: int) -> HttpResponse:
-    service = get_service(request.user, service_id)
-    revisions = page_of(request, service.revisions.select_related("author", "replaced_by").prefetch_related("items"))
-    changes = changes_of(request.user, service)[:10]
-    return service_tab(request, service, "history", page=revisions, changes=changes, last_healthy=last_healthy(service))
+    numbers = service.revisions.values_list("number", flat=True)
+    return service_tab(request, service, "config", revision=revision, objects=objects, numbers=numbers)
 
 
 def delete(request: PageRequest, service_id: int) -> HttpResponse:
@@ -58,15 +50,8 @@ def delete(request: PageRequest, service_id: int) -> HttpResponse:
             keep_objects = form.cleaned_data["keep_objects"]
             proposal = actions.delete_service(actor=request.user, service=service, keep_objects=keep_objects)
             return show_proposal(request, proposal, service.get_absolute_url())
-    context = {
-        "form": form,
-        "title": f"Delete {service.name} from {service.namespace}",
-        "intro": f"This makes a change, which needs the usual approvals of {service.namespace.environment}.",
-        "submit": "Propose the deletion",
-        "tone": "danger",
-        "back": service.get_absolute_url(),
-    }
-    return render(request, "form.html", context)
+    context = {"service": service, "form": form, **freeze_context(service)}
+    return render(request, "services/delete.html", context, status=400 if form.errors else 200)
 
 
 urlpatterns = [
@@ -74,6 +59,5 @@ urlpatterns = [
     path("services/<int:service_id>/status/", status, name="service-status"),
     path("services/<int:service_id>/config/", config, name="service-config"),
     path("services/<int:service_id>/revisions/<int:number>/", config, name="service-revision"),
-    path("services/<int:service_id>/history/", history, name="service-history"),
     path("services/<int:service_id>/delete/", delete, name="service-delete"),
 ]

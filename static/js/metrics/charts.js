@@ -38,6 +38,8 @@ async function load(signal) {
   if (signal.aborted || status === 202) return 0.5;
   root.removeAttribute("aria-busy");
   root.classList.toggle("stale", status !== 200);
+  // The page's banner speaks of an expired login.
+  if (status === 401) return 10;
   if (status !== 200) {
     say(body.detail ?? "The charts could not be refreshed, so they may be out of date.", "bad");
     return 10;
@@ -115,7 +117,7 @@ function setZoom(range) {
 }
 
 function showChoices() {
-  const ranges = controls.querySelector(".ranges");
+  const ranges = controls.querySelector(".segments");
   if (!ranges) return;
   const choices = chosen();
   for (const button of ranges.children) button.ariaPressed = button.value === (choices.get("range") ?? ranges.dataset.default);
@@ -146,7 +148,7 @@ controls.addEventListener("click", ({ target }) => {
 // A redraw would take the zoom box from under the pointer.
 grid.addEventListener("pointerdown", ({ button }) => (dragging = button === 0));
 for (const name of ["pointerup", "pointercancel"]) document.addEventListener(name, () => (dragging = false));
-matchMedia("(prefers-color-scheme: dark)").addEventListener("change", draw);
+document.addEventListener("themechange", draw);
 let width = grid.clientWidth;
 new ResizeObserver(() => {
   if (width !== grid.clientWidth) requestAnimationFrame(draw);

@@ -1,5 +1,8 @@
 // Loads something again and again: one request at a time, and none while the tab is hidden.
 
+const LOGGED_OUT_SECONDS = 30;
+let isLoggedOut = false;
+
 /** `load(signal)` returns the seconds until its next turn. The result is a function that starts a turn now. */
 export function poll(load) {
   let timer, current;
@@ -8,7 +11,8 @@ export function poll(load) {
     current?.abort();
     const { signal } = (current = new AbortController());
     const seconds = await load(signal);
-    if (!signal.aborted) timer = setTimeout(() => document.hidden || turn(), seconds * 1000);
+    const pause = isLoggedOut ? Math.max(seconds, LOGGED_OUT_SECONDS) : seconds;
+    if (!signal.aborted) timer = setTimeout(() => document.hidden || turn(), pause * 1000);
   }
   document.addEventListener("visibilitychange", () => document.hidden || turn());
   turn();
@@ -18,8 +22,12 @@ export function poll(load) {
 /** The status and the body. Status 0 is no usable answer at all. */
 export async function getJson(url, signal) {
   try {
-    const response = await fetch(url, { signal });
-    if (response.redirected) location.reload(); // to the login page
+    const response = await fetch(url, { signal, headers: { "X-Requested-With": "fetch" } });
+    isLoggedOut = response.status === 401;
+    if (isLoggedOut) {
+      document.dispatchEvent(new Event("login:expired"));
+      return { status: 401, body: {} };
+    }
     return { status: response.status, body: await response.json() };
   } catch {
     return { status: 0, body: {} };
