@@ -18,6 +18,7 @@ class PodRow:
     name: str
     role: str
     state: str
+    message: str  # why it waits, in the scheduler's or the kubelet's words
     ready: bool
     restarts: int
     node: str | None
@@ -38,11 +39,13 @@ class EventRow:
 
 def pod_row(pod: JsonObject, role: str) -> PodRow:
     statuses = container_statuses(pod)
-    waiting = next(filter(None, (value_at(status, ("state", "waiting", "reason")) for status in statuses)), None)
+    waiting: JsonObject = next(filter(None, (value_at(status, ("state", "waiting")) for status in statuses)), {})
+    message = waiting.get("message") or condition(pod, "PodScheduled").get("message", "")
     return PodRow(
         name=pod["metadata"]["name"],
         role=role,
-        state="Terminating" if is_leaving(pod) else waiting or pod["status"].get("phase", "Pending"),
+        state="Terminating" if is_leaving(pod) else waiting.get("reason") or pod["status"].get("phase", "Pending"),
+        message=redact_echoes(message, pod["spec"]) if message else "",
         ready=condition(pod, "Ready").get("status") == "True",
         restarts=sum(status.get("restartCount", 0) for status in statuses),
         node=pod["spec"].get("nodeName"),
