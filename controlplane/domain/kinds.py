@@ -11,7 +11,6 @@ class Kind:
     api_version: str
     plural: str
     managed: bool = True
-    namespaced: bool = True
     installed_by: str | None = None  # for a custom resource, the project that brings its definition
 
     @property
@@ -55,7 +54,7 @@ KINDS = {
         Kind("Pod", "v1", "pods", managed=False),
         Kind("ReplicaSet", "apps/v1", "replicasets", managed=False),
         Kind("Event", "v1", "events", managed=False),
-        Kind("Node", "v1", "nodes", managed=False, namespaced=False),
+        Kind("Node", "v1", "nodes", managed=False),
     )
 }
 

@@ -80,6 +80,11 @@ class Owner:
         return f"the service {service}" if service and service != self.service else None
 
 
+def controller_of(live: JsonObject) -> JsonObject:
+    """The reference to the object that makes this one. It is empty if none does."""
+    return next((each for each in live["metadata"].get("ownerReferences") or () if each.get("controller")), {})
+
+
 def marked_service(live: JsonObject) -> str | None:
     """The service that the mark names, unless the mark was copied from another object."""
     mark = _annotation(live, OWNER_ANNOTATION)

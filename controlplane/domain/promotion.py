@@ -174,11 +174,7 @@ class _Promotion:
             child(draft.spec, "overrides", []).insert(0, {name: typed(getattr(self._source, name)), "spec": spec})
 
     def _applying(self, spec: JsonObject) -> list[JsonObject]:
-        return [
-            override
-            for override in spec.get("overrides") or []
-            if all(override.get(name) in (None, getattr(self._target, name)) for name in ("environment", "cluster"))
-        ]
+        return list(filter(self._target.matches, spec.get("overrides") or []))
 
     def _overridden(self, spec: JsonObject) -> dict[Field, Any]:
         specs = [override["spec"] for override in self._applying(spec)]

@@ -24,6 +24,12 @@ class Place:
     # The generation at which the service was last restarted here, or 0. Each rendering hands it on to the next.
     last_restart: int = 0
 
+    def matches(self, override: JsonObject) -> bool:
+        return override.get("environment") in (None, self.environment) and override.get("cluster") in (
+            None,
+            self.cluster,
+        )
+
 
 @dataclass(frozen=True)
 class PresetLayer:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from controlplane.domain.documents import Document, dump_yaml, read_documents
 from controlplane.domain.errors import InvalidInput, Problem
-from controlplane.domain.json_types import JsonObject
+from controlplane.domain.json_types import JsonObject, pick, present
 from controlplane.domain.model_sources import MODEL_DIRECTORY
 from controlplane.domain.paths import Member, value_at
 from controlplane.domain.render import render
@@ -19,7 +19,6 @@ from controlplane.domain.targets.kserve import terms
 from controlplane.domain.targets.kserve.hosted import stock_of
 from controlplane.domain.targets.kserve.inference_service import metrics_annotations
 from controlplane.domain.targets.kserve.pods import declare_one_port, mount_files, move_security_to_server
-from controlplane.domain.targets.resolved import pick, present
 
 # Rendered under this name, which then gives way to KServe's placeholder for the InferenceService's.
 _STAND_IN = "modelward-stand-in"

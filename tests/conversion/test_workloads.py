@@ -4,8 +4,9 @@ import json
 
 import pytest
 
-from controlplane.domain.convert import convert_file, convert_objects, recognise_runtime
+from controlplane.domain.convert import convert_file, convert_objects
 from controlplane.domain.convert.conversion import MAX_WORKLOADS
+from controlplane.domain.invocation import recognise_runtime
 from tests.conversion import samples
 from tests.conversion.samples import (
     SCRAPED,

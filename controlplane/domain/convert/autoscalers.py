@@ -1,10 +1,9 @@
 """Reads a HorizontalPodAutoscaler of any version."""
 
 from controlplane.domain.convert.manifests import Manifest
-from controlplane.domain.json_types import JsonObject
+from controlplane.domain.json_types import JsonObject, pick, present
 from controlplane.domain.kinds import KINDS
 from controlplane.domain.paths import value_at
-from controlplane.domain.targets.resolved import pick, present
 
 _CPU_TARGET = "targetCPUUtilizationPercentage"
 _HIDDEN_SETTINGS = ("autoscaling.alpha.kubernetes.io/metrics", "autoscaling.alpha.kubernetes.io/behavior")

@@ -12,7 +12,7 @@ from controlplane.domain.errors import Problem
 from controlplane.domain.json_types import JsonObject
 from controlplane.domain.kinds import AUTOSCALER_KINDS
 from controlplane.domain.paths import Member, value_at
-from controlplane.domain.spec.identity import POD_TEMPLATE_PATHS
+from controlplane.domain.spec.identity import front_template
 from controlplane.domain.spec.imported import WORKLOAD_KINDS
 from controlplane.domain.targets.imported.checks import group_labels
 
@@ -148,9 +148,8 @@ def missing_config_maps(workload: Manifest, found: Companions) -> list[str]:
 
 
 def _pod_labels(workload: Manifest) -> dict[str, str]:
-    template = next(filter(None, (value_at(workload.tree, path) for path in POD_TEMPLATE_PATHS)), None)
     added = group_labels(workload.name) if workload.kind == "LeaderWorkerSet" else {}
-    return _texts(value_at(template, ("metadata", "labels"))) | added
+    return _texts(value_at(front_template(workload.tree), ("metadata", "labels"))) | added
 
 
 def _config_map_names(workload: Manifest) -> set[str]:

@@ -9,7 +9,7 @@ from controlplane.domain.convert.manifests import Manifest
 from controlplane.domain.convert.results import Converted, service_name
 from controlplane.domain.convert.round_trip import imported_document
 from controlplane.domain.invocation import recognise_runtime, server_of
-from controlplane.domain.json_types import JsonObject
+from controlplane.domain.json_types import JsonObject, pick, present
 from controlplane.domain.kinds import KINDS
 from controlplane.domain.layers.merging import ROLE_KEYS
 from controlplane.domain.layers.stack import SINGLE_ROLE, SPLIT_ROLES
@@ -18,21 +18,8 @@ from controlplane.domain.paths import value_at
 from controlplane.domain.rendering import SERVICE_LABEL
 from controlplane.domain.targets.imported.pods import SCRAPE
 from controlplane.domain.targets.imported.workloads import layout_of
-from controlplane.domain.targets.resolved import pick, present
+from controlplane.domain.targets.kserve.terms import FRAMEWORKS
 
-# The predictor's older fields, each named after a model format.
-_FRAMEWORKS = (
-    "sklearn",
-    "xgboost",
-    "lightgbm",
-    "tensorflow",
-    "pytorch",
-    "triton",
-    "onnx",
-    "pmml",
-    "paddle",
-    "huggingface",
-)
 # What KServe's stock runtimes run for each format.
 _FORMAT_RUNTIMES = {
     "tensorflow": "tensorflow-serving",
@@ -113,7 +100,7 @@ def _finish(
 def _modernise(job: Job, manifest: Manifest) -> None:
     """KServe's webhook makes the same change, so only a service that was stored without it has the older form."""
     predictor = value_at(manifest.tree, ("spec", "predictor"))
-    old = next((name for name in _FRAMEWORKS if isinstance(value_at(predictor, (name,)), dict)), None)
+    old = next((name for name in FRAMEWORKS if isinstance(value_at(predictor, (name,)), dict)), None)
     if old is not None and "model" not in predictor:
         if job.is_running:
             message = (

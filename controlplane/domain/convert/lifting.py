@@ -8,13 +8,13 @@ from pydantic import ValidationError
 
 from controlplane.domain.adoption.patches import patch_for
 from controlplane.domain.convert.manifests import as_typed
-from controlplane.domain.json_types import JsonObject
+from controlplane.domain.json_types import JsonObject, present
 from controlplane.domain.layers.merging import MEMBER_NAMES, merge_members
 from controlplane.domain.paths import Member, Path, identifying_field, set_value, value_at
 from controlplane.domain.spec.role import Role
 from controlplane.domain.targets.imported.pods import fill
 from controlplane.domain.targets.layouts import Layout, of_deployment
-from controlplane.domain.targets.resolved import SERVER_CONTAINER, present
+from controlplane.domain.targets.resolved import SERVER_CONTAINER
 
 _MARKS = ("podLabels", "podAnnotations")
 

@@ -12,7 +12,7 @@ from controlplane.domain.convert.shapes import base_deployment_faults
 from controlplane.domain.documents.text import Piece
 from controlplane.domain.documents.tree import TreeReader, field_name
 from controlplane.domain.invocation import server_of
-from controlplane.domain.json_types import JsonObject
+from controlplane.domain.json_types import JsonObject, pick, present
 from controlplane.domain.layers.merging import ROLE_KEYS, merge_members
 from controlplane.domain.layers.stack import SPLIT_ROLES, runs_a_shell
 from controlplane.domain.model_sources import MODEL_DIRECTORY
@@ -21,7 +21,6 @@ from controlplane.domain.render import render
 from controlplane.domain.runtimes import RUNTIMES
 from controlplane.domain.spec.free_form import kubernetes_value
 from controlplane.domain.spec.scalars import FieldError
-from controlplane.domain.targets.resolved import pick, present
 
 _ACTION = re.compile(r"\{\{-?(.{0,200}?)-?\}\}")
 _PORT = re.compile(r'"([^"]+)"\s*\|\s*getPort|getPort\s+"([^"]+)"')

@@ -8,11 +8,10 @@ from dataclasses import dataclass
 from controlplane.domain.documents import Document, dump_yaml, read_documents
 from controlplane.domain.documents.writing import InOrder
 from controlplane.domain.errors import InvalidInput, Problem
-from controlplane.domain.json_types import JsonObject
+from controlplane.domain.json_types import JsonObject, pick, present
 from controlplane.domain.kinds import Key
 from controlplane.domain.redaction import redact_echoes
 from controlplane.domain.spec.document import SERVICE_KIND
-from controlplane.domain.targets.resolved import pick, present
 
 _FIELD_ORDER = (
     *("runtime", "modelId", "modelUri", "modelSecret", "target", "kserve", "monitoring", "runtimeConfig", "routing"),

@@ -9,15 +9,14 @@ from controlplane.domain.convert.results import Converted, blaming, document_of,
 from controlplane.domain.differences import differences
 from controlplane.domain.documents.tree import walk
 from controlplane.domain.errors import InvalidInput, Problem
-from controlplane.domain.json_types import JsonObject
+from controlplane.domain.json_types import JsonObject, present
 from controlplane.domain.kinds import Key, key_of
 from controlplane.domain.paths import format_path, set_value, value_at
 from controlplane.domain.render import render
-from controlplane.domain.spec.identity import POD_TEMPLATE_PATHS
+from controlplane.domain.spec.identity import templates_in
 from controlplane.domain.targets.imported.building import CONFIG_ANNOTATION
 from controlplane.domain.targets.imported.pods import PATH, PORT, SCRAPE, USUAL_PATH
 from controlplane.domain.targets.layouts import GROUP
-from controlplane.domain.targets.resolved import present
 
 _WORKERS = (*GROUP, "workerTemplate")
 # Argo CD may claim whatever carries it, so it must not spread to the objects that Modelward adds.
@@ -99,7 +98,7 @@ def _without_service_selectors(data: JsonObject) -> JsonObject:
 def _without_config_mark(body: JsonObject) -> JsonObject:
     """Pods have it while a ConfigMap lacks its patch. Patching it away would take all later annotations with it."""
     copy = deepcopy(body)
-    for template in filter(None, (value_at(copy, path) for path in POD_TEMPLATE_PATHS)):
+    for template in templates_in(copy):
         for path in (("metadata", "annotations"), ("metadata",)):
             kept = {key: value for key, value in (value_at(template, path) or {}).items() if key != CONFIG_ANNOTATION}
             set_value(template, path, kept or None)

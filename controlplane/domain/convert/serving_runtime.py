@@ -10,14 +10,14 @@ from controlplane.domain.convert.manifests import Manifest
 from controlplane.domain.convert.results import Converted, blaming, document_of, read_back, service_name
 from controlplane.domain.documents.tree import walk
 from controlplane.domain.invocation import recognise_runtime, server_of
-from controlplane.domain.json_types import JsonObject
+from controlplane.domain.json_types import JsonObject, pick, present
 from controlplane.domain.layers.stack import runs_a_shell
 from controlplane.domain.paths import value_at
 from controlplane.domain.render import render
 from controlplane.domain.rendering import PresetLayer
 from controlplane.domain.runtimes import RUNTIMES
 from controlplane.domain.spec.document import PRESET_KIND
-from controlplane.domain.targets.resolved import PROBES, pick, present
+from controlplane.domain.targets.resolved import PROBES
 
 _POD_FIELDS = ("containers", "volumes", "tolerations", "nodeSelector", "affinity", "imagePullSecrets", "hostIPC")
 _MARKS = ("labels", "annotations")

@@ -1,14 +1,14 @@
-"""The shape of a manifest, in the parts that converting reads. A cluster checks the rest."""
+"""The shape of a manifest, in the parts that converting reads. Its names may hold no placeholder."""
 
 import re
 from typing import Annotated, Any, get_args
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
-from pydantic.alias_generators import to_camel
+from pydantic import AfterValidator, Field
 
 from controlplane.domain.documents.tree import Location
 from controlplane.domain.json_types import JsonObject
 from controlplane.domain.spec.scalars import ObjectName
+from controlplane.domain.spec.shape import Shape, misfits
 
 _PLACEHOLDER = re.compile(r"\$[{(]?[A-Za-z_]\w*[})]?|\{\{.{0,80}?\}\}|<[^<>]{1,80}>")
 _MESSAGES = {
@@ -33,16 +33,12 @@ _Name = Annotated[str, AfterValidator(_filled_in)]
 _Labels = dict[str, _Name]
 
 
-class _Shape(BaseModel):
-    model_config = ConfigDict(strict=True, alias_generator=to_camel, defer_build=True)
-
-
-class _Marks(_Shape):
+class _Marks(Shape):
     labels: _Labels = {}
     annotations: dict[str, str] = {}
 
 
-class _Named(_Shape):
+class _Named(Shape):
     name: _Name
 
 
@@ -55,7 +51,7 @@ class _Variable(_Named):
     value: str = ""
 
 
-class _Port(_Shape):
+class _Port(Shape):
     name: str = ""
     container_port: int
 
@@ -65,17 +61,17 @@ class _Mount(_Named):
     sub_path: str = ""
 
 
-class _Item(_Shape):
+class _Item(Shape):
     key: str
     path: str
 
 
-class _Files(_Shape):
+class _Files(Shape):
     name: _Name = ""
     items: list[_Item] = []
 
 
-class _Claim(_Shape):
+class _Claim(Shape):
     claim_name: _Name
 
 
@@ -84,7 +80,7 @@ class _Volume(_Named):
     persistent_volume_claim: _Claim | None = None
 
 
-class _Server(_Shape):
+class _Server(Shape):
     name: str = ""
     image: _Name = ""
     command: list[str] = []
@@ -103,7 +99,7 @@ class _Container(_OpenContainer):
     image: _Name
 
 
-class _OpenPod(_Shape):
+class _OpenPod(Shape):
     """One that a controller completes."""
 
     containers: list[_OpenContainer] = []
@@ -118,43 +114,43 @@ class _Pod(_OpenPod):
     containers: Annotated[list[_Container], Field(min_length=1)]  # type: ignore[assignment]
 
 
-class _Template(_Shape):
+class _Template(Shape):
     metadata: _Marks | None = None
     spec: _Pod
 
 
-class _Selector(_Shape):
+class _Selector(Shape):
     match_labels: _Labels = {}
     match_expressions: list[JsonObject] = []
 
 
-class _Deployment(_Shape):
+class _Deployment(Shape):
     replicas: int = 1
     selector: _Selector
     template: _Template
 
 
-class _Group(_Shape):
+class _Group(Shape):
     size: int = 1
     leader_template: _Template | None = None
     worker_template: _Template
 
 
-class _LeaderWorkerSet(_Shape):
+class _LeaderWorkerSet(Shape):
     replicas: int = 1
     leader_worker_template: _Group
 
 
-class _ServicePort(_Shape):
+class _ServicePort(Shape):
     port: int
 
 
-class _Service(_Shape):
+class _Service(Shape):
     selector: _Labels = {}
     ports: list[_ServicePort] = []
 
 
-class _Autoscaler(_Shape):
+class _Autoscaler(Shape):
     scale_target_ref: _Named
     min_replicas: int = 1
     max_replicas: int
@@ -173,7 +169,7 @@ class _Predictor(_OpenPod, _Marks):
     max_replicas: int = 0
 
 
-class _InferenceService(_Shape):
+class _InferenceService(Shape):
     predictor: _Predictor
 
 
@@ -182,7 +178,7 @@ class _LlmRole(_Marks):
     template: _OpenPod | None = None
 
 
-class _LlmModel(_Shape):
+class _LlmModel(Shape):
     uri: _Name
     name: _Name = ""
 
@@ -200,18 +196,18 @@ class _NamedPort(_Named):
     port: int
 
 
-class _Routing(_Shape):
+class _Routing(Shape):
     model_name: str
     ports: list[_NamedPort] = []
     gateway_refs: list[_Named] = []
 
 
-class _Artifacts(_Shape):
+class _Artifacts(Shape):
     uri: _Name
     auth_secret_name: _Name = ""
 
 
-class _Accelerators(_Shape):
+class _Accelerators(Shape):
     label_key: str
     label_values: list[str]
 
@@ -221,7 +217,7 @@ class _ModelRole(_OpenPod):
     accelerator_types: _Accelerators | None = None
 
 
-class _ModelService(_Shape):
+class _ModelService(Shape):
     routing: _Routing
     model_artifacts: _Artifacts
     base_config_map_ref: _Named | None = None
@@ -229,22 +225,22 @@ class _ModelService(_Shape):
     decode: _ModelRole | None = None
 
 
-class _BaseTemplate(_Shape):
+class _BaseTemplate(Shape):
     metadata: _Marks | None = None
     spec: _OpenPod | None = None
 
 
-class _BaseDeployment(_Shape):
+class _BaseDeployment(Shape):
     template: _BaseTemplate | None = None
 
 
-class _Object(_Shape):
+class _Object(Shape):
     api_version: str
     metadata: _Metadata
     data: dict[str, str] = {}
 
 
-_SPECS: dict[str, type[_Shape]] = {
+_SPECS: dict[str, type[Shape]] = {
     "Deployment": _Deployment,
     "LeaderWorkerSet": _LeaderWorkerSet,
     "Service": _Service,
@@ -267,12 +263,8 @@ def base_deployment_faults(spec: object) -> list[tuple[Location, str]]:
     return _faults(_BaseDeployment, spec, ("spec",))
 
 
-def _faults(shape: type[_Shape], value: object, location: Location) -> list[tuple[Location, str]]:
-    try:
-        shape.model_validate(value)
-    except ValidationError as error:
-        return [
-            ((*location, *each["loc"]), _MESSAGES.get(each["type"]) or each["msg"].removeprefix("Value error, "))
-            for each in error.errors()
-        ]
-    return []
+def _faults(shape: type[Shape], value: object, location: Location) -> list[tuple[Location, str]]:
+    return [
+        ((*location, *each["loc"]), _MESSAGES.get(each["type"]) or each["msg"].removeprefix("Value error, "))
+        for each in misfits(shape, value)
+    ]

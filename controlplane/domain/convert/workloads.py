@@ -16,25 +16,24 @@ from controlplane.domain.convert.results import Converted, service_name
 from controlplane.domain.convert.round_trip import imported_document
 from controlplane.domain.convert.serving import exports_metrics, monitoring_of
 from controlplane.domain.invocation import Invocation, server_of
-from controlplane.domain.json_types import JsonObject
+from controlplane.domain.json_types import JsonObject, pick, present
 from controlplane.domain.kinds import KINDS
 from controlplane.domain.layers.merging import ROLE_KEYS
 from controlplane.domain.layers.stack import SPLIT_ROLES
 from controlplane.domain.paths import value_at
 from controlplane.domain.rendering import ROLE_LABEL, SERVICE_LABEL, TRACK_LABEL
-from controlplane.domain.spec.identity import POD_TEMPLATE_PATHS
+from controlplane.domain.spec.identity import front_template
 from controlplane.domain.targets.imported.building import content_digest
 from controlplane.domain.targets.imported.pods import SCRAPE
 from controlplane.domain.targets.imported.workloads import layout_of
 from controlplane.domain.targets.layouts import GROUP
-from controlplane.domain.targets.resolved import pick, present
 
 
 def paired(manifests: Sequence[Manifest]) -> list[dict[str, Manifest]]:
     """Each service's workloads by role. llm-d's labels say which prefill and decode pods work together."""
     groups: dict[object, list[tuple[str, Manifest]]] = {}
     for each in manifests:
-        template = _template(each.tree)
+        template = front_template(each.tree)
         role, model, service = (
             value_at(template, ("metadata", "labels", key))
             for key in ("llm-d.ai/role", "llm-d.ai/model", SERVICE_LABEL)
@@ -44,7 +43,7 @@ def paired(manifests: Sequence[Manifest]) -> list[dict[str, Manifest]]:
     services = []
     for members in groups.values():
         is_pair = sorted(role for role, _ in members) == sorted(SPLIT_ROLES)
-        if is_pair and all(server_of(_template(each.body)["spec"])[1] == "vllm" for _, each in members):
+        if is_pair and all(server_of(front_template(each.body)["spec"])[1] == "vllm" for _, each in members):
             services.append({role: dict(members)[role] for role in SPLIT_ROLES})
         else:
             services += [{"server": each} for _, each in members]
@@ -53,7 +52,7 @@ def paired(manifests: Sequence[Manifest]) -> list[dict[str, Manifest]]:
 
 def convert_workloads(job: Job, manifests: dict[str, Manifest]) -> Converted:
     front = list(manifests.values())[-1]
-    labels = _template(front.body).get("metadata", {}).get("labels", {})
+    labels = front_template(front.body).get("metadata", {}).get("labels", {})
     shared = posixpath.commonprefix([each.name for each in manifests.values()]) or front.name
     name = labels.get(SERVICE_LABEL) or job.name or service_name(shared)
     parts = {role: _Part(job, manifest, name) for role, manifest in manifests.items()}
@@ -81,7 +80,7 @@ class _Part:
         self._companions = job.neighbourhood.companions_of(manifest)
         job.notes += placeholder_notes(manifest)
         job.take_credentials_from(manifest, self._body, service)
-        template = _template(self._body)
+        template = front_template(self._body)
         server, runtime = server_of(template["spec"])
         self.invocation = Invocation.of(runtime, server)
         self.names = self._own_names(template, server)
@@ -157,8 +156,3 @@ class _Part:
                 "spec.runtime; otherwise name its metrics in monitoring.metrics"
             )
         self._job.notes += map(self._manifest.problem, messages)
-
-
-def _template(body: JsonObject) -> JsonObject:
-    """Of the pods that take requests."""
-    return next(filter(None, (value_at(body, path) for path in POD_TEMPLATE_PATHS)), {})

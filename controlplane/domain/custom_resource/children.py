@@ -4,7 +4,13 @@ from collections.abc import Iterable
 
 from controlplane.domain.json_types import JsonObject
 from controlplane.domain.kinds import Key, key_of
-from controlplane.domain.ownership import GENERATION_ANNOTATION, INSTALLATION_LABEL, OWNER_ANNOTATION, Owner
+from controlplane.domain.ownership import (
+    GENERATION_ANNOTATION,
+    INSTALLATION_LABEL,
+    OWNER_ANNOTATION,
+    Owner,
+    controller_of,
+)
 from controlplane.domain.paths import value_at
 from controlplane.domain.spec.document import SERVICE_KIND
 from controlplane.domain.targets import children_of
@@ -34,14 +40,14 @@ def reference_to(resource: JsonObject) -> JsonObject:
 
 
 def is_controlled_by(resource: JsonObject, live: JsonObject) -> bool:
-    return bool(_controller(live).get("uid") == resource["metadata"]["uid"])
+    return bool(controller_of(live).get("uid") == resource["metadata"]["uid"])
 
 
 def rival_for(resource: JsonObject, live: JsonObject) -> str | None:
     """Who else owns `live`, in words. The mark alone is enough, so that an orphaned or restored child is taken back."""
     if is_controlled_by(resource, live):
         return _owner(resource).rival_for(live, live["metadata"]["uid"])
-    if controller := _controller(live):
+    if controller := controller_of(live):
         is_namesake = (controller["kind"], controller["name"]) == (resource["kind"], resource["metadata"]["name"])
         return "an earlier resource of this name" if is_namesake else f"{controller['kind']} {controller['name']}"
     return _owner(resource).rival_for(live)
@@ -49,7 +55,7 @@ def rival_for(resource: JsonObject, live: JsonObject) -> str | None:
 
 def is_on_its_way(resource: JsonObject, live: JsonObject) -> bool:
     """Whether the rival is about to let go: a deleted namesake, or the Modelward that has pushed the resource."""
-    if (controller := _controller(live)) and not is_controlled_by(resource, live):
+    if (controller := controller_of(live)) and not is_controlled_by(resource, live):
         return (controller["kind"], controller["name"]) == (resource["kind"], resource["metadata"]["name"])
     pusher = Owner(_mark(resource).partition("/")[0], resource["metadata"]["name"])
     return _mark(live) == pusher.mark_for(live)
@@ -84,10 +90,6 @@ def _transfer(live: JsonObject, owner: Owner, references: list[JsonObject]) -> J
 
 def _owner(resource: JsonObject) -> Owner:
     return Owner(OPERATOR, resource["metadata"]["name"])
-
-
-def _controller(live: JsonObject) -> JsonObject:
-    return next((each for each in live["metadata"].get("ownerReferences", ()) if each.get("controller")), {})
 
 
 def _mark(live: JsonObject) -> str:

@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
-from controlplane.domain.json_types import JsonObject
-from controlplane.domain.kinds import KINDS, key_of
+from controlplane.domain.json_types import JsonObject, pick, present
+from controlplane.domain.kinds import key_of
 from controlplane.domain.layers.merging import ROLE_KEYS, merge_all
 from controlplane.domain.layers.stack import by_role, split_roles_in
 from controlplane.domain.spec.document import SERVICE_KIND
 from controlplane.domain.targets.base import Order
-from controlplane.domain.targets.resolved import ResolvedRole, pick, present
+from controlplane.domain.targets.resolved import ResolvedRole
 
 # The operator has no use for these, and an edit of them should not even touch the resource.
 _FOR_MODELWARD = ("preset", "target", "verification", "kserve")
@@ -31,7 +31,7 @@ def resource_for(order: Order, children: Sequence[JsonObject], *, spelt_out: boo
     pinned = {"defaultsVersion": order.defaults_version, "scrape": place.scrape}
     spec = present(shared | applicable) | {"pinned": present(pinned | {"monitorLabels": dict(place.monitor_labels)})}
     spec |= {role.key: _role(order, role, spelt_out) for role in service.roles}
-    return service.resource(KINDS[SERVICE_KIND].api_version, SERVICE_KIND, service.name, None, spec=spec)
+    return service.resource(SERVICE_KIND, service.name, None, spec=spec)
 
 
 def _matches(patch: JsonObject, children: Sequence[JsonObject]) -> bool:

@@ -5,22 +5,22 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
-from controlplane.domain.convert import server_of
 from controlplane.domain.convert.companions import Neighbourhood
 from controlplane.domain.convert.manifests import Manifest
 from controlplane.domain.convert.results import service_name
 from controlplane.domain.convert.workloads import paired
 from controlplane.domain.errors import InvalidInput
-from controlplane.domain.importing.takeover import controller_of, obstacle_to
+from controlplane.domain.importing.takeover import obstacle_to
 from controlplane.domain.importing.tools import Claim, Step, claim_on, steps_to_let_go
+from controlplane.domain.invocation import server_of
 from controlplane.domain.json_types import JsonObject
 from controlplane.domain.kinds import AUTOSCALER_KINDS, Key, key_of, title_of
-from controlplane.domain.ownership import Owner, marked_service
+from controlplane.domain.ownership import Owner, controller_of, marked_service
 from controlplane.domain.paths import value_at
 from controlplane.domain.quantities import count_gpus
 from controlplane.domain.redaction import redact_text
 from controlplane.domain.rendering import SERVICE_LABEL
-from controlplane.domain.spec.identity import POD_TEMPLATE_PATHS
+from controlplane.domain.spec.identity import templates_in
 from controlplane.domain.spec.imported import WORKLOAD_KINDS
 from controlplane.domain.targets.imported.workloads import GROUP_LABEL
 
@@ -119,7 +119,7 @@ def _surroundings(objects: Sequence[JsonObject], inventory: Inventory) -> Iterat
 
 
 def _workload_of(pod: JsonObject) -> Key | None:
-    labels, maker = _labels(pod), controller_of(pod) or {}
+    labels, maker = _labels(pod), controller_of(pod)
     if GROUP_LABEL in labels:
         return "LeaderWorkerSet", labels[GROUP_LABEL]
     if maker.get("kind") == "ReplicaSet" and "pod-template-hash" in labels:
@@ -154,9 +154,7 @@ def _labels(body: JsonObject) -> JsonObject:
 
 
 def _templates(workload: JsonObject) -> list[JsonObject]:
-    if workload["kind"].endswith("InferenceService"):
-        return []
-    return list(filter(None, (value_at(workload, path) for path in POD_TEMPLATE_PATHS)))
+    return [] if workload["kind"].endswith("InferenceService") else templates_in(workload)
 
 
 def _server_facts(workload: JsonObject) -> tuple[str | None, str | None, int]:

@@ -11,7 +11,7 @@ from controlplane.domain.importing.defaults import without_defaults
 from controlplane.domain.importing.tools import claim_on
 from controlplane.domain.json_types import JsonObject
 from controlplane.domain.kinds import title_of
-from controlplane.domain.ownership import LAST_APPLIED, MARKS, Owner, passes_metadata_on
+from controlplane.domain.ownership import LAST_APPLIED, MARKS, Owner, controller_of, passes_metadata_on
 from controlplane.domain.paths import format_path, set_value, value_at
 from controlplane.domain.rendering import SERVICE_LABEL
 
@@ -34,10 +34,6 @@ def obstacle_to(live: JsonObject, owner: Owner) -> str | None:
     if live["metadata"].get("deletionTimestamp"):
         return f"{title_of(live)} is being deleted."
     return None
-
-
-def controller_of(live: JsonObject) -> JsonObject | None:
-    return next((each for each in live["metadata"].get("ownerReferences") or [] if each.get("controller")), None)
 
 
 def unanswered_claim(live: JsonObject, take_from: str) -> str | None:

@@ -36,8 +36,7 @@ def written_layers(spec: JsonObject, preset: JsonObject, place: Place) -> list[L
         layers += [
             Layer(override_kind, override["spec"], ("spec", "overrides", index, "spec"))
             for index, override in enumerate(values.get("overrides", ()))
-            if override.get("environment", place.environment) == place.environment
-            and override.get("cluster", place.cluster) == place.cluster
+            if place.matches(override)
         ]
     return layers
 

@@ -4,13 +4,13 @@ from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
 
 from controlplane.domain.errors import Problem
-from controlplane.domain.importing.scaling import of_unknown_size
 from controlplane.domain.json_types import JsonObject
 from controlplane.domain.paths import format_path
 from controlplane.domain.pod_policy.settings import PodPolicy
 from controlplane.domain.pod_policy.spots import Spot
 from controlplane.domain.pod_policy.uses import Use, unbounded, uncounted, uses
 from controlplane.domain.targets import with_children
+from controlplane.domain.targets.templates import of_unknown_size
 
 
 def violations(objects: Iterable[JsonObject], policy: PodPolicy, whose: str = "the namespace's") -> list[Problem]:

@@ -13,6 +13,7 @@ from controlplane.domain.targets import pod_templates
 from controlplane.domain.targets.kserve.terms import uses_serving_runtime
 from controlplane.domain.targets.pods import pod_volumes
 from controlplane.domain.targets.resolved import PROBES, ResolvedRole, ResolvedService
+from controlplane.domain.targets.scaling import check_range
 
 _MAX_NAME = 63
 _KEDA_PREFIX = "keda-hpa-"
@@ -135,10 +136,7 @@ def _check_autoscaling(service: ResolvedService, role: ResolvedRole, report: Rep
     if not (scaling := role.values.get("autoscaling")):
         return
     path = (role.key, "autoscaling")
-    if "maxReplicas" not in scaling:
-        report.refuse(path, "needs maxReplicas; add it")
-    elif scaling["minReplicas"] > scaling["maxReplicas"]:
-        report.refuse((*path, "minReplicas"), f"is above maxReplicas, which is {scaling['maxReplicas']}; lower it")
+    check_range(role, report)
     if "targetQueueLength" not in scaling:
         return
     if not service.queue_metric:

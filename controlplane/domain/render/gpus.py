@@ -15,7 +15,7 @@ _LOCAL_DATA = Setting("args", "data-parallel-size-local")
 
 def settle_gpus(settler: Settler) -> tuple[JsonObject, JsonObject]:
     """The role's parallelism and resources."""
-    runtime, report = settler.draft.runtime, settler.draft.report
+    runtime, report = settler.layered.runtime, settler.layered.report
     degrees, written_at = _degrees(settler)
     resources = _with_device_limits(settler.role.get("resources", {}))
     gpus, needed = count_gpus(resources), _needed(settler, degrees)
@@ -45,7 +45,7 @@ def settle_gpus(settler: Settler) -> tuple[JsonObject, JsonObject]:
 
 
 def _degrees(settler: Settler) -> tuple[dict[str, int], Path]:
-    runtime = settler.draft.runtime
+    runtime = settler.layered.runtime
     degrees: dict[str, int] = {}
     written_at: Path = (settler.key, "parallelism")
     for name in (*_DIMENSIONS, "nodes"):
@@ -62,7 +62,7 @@ def _degrees(settler: Settler) -> tuple[dict[str, int], Path]:
             degrees[name] = typed
         elif typed > 1:
             has = f"only {' and '.join(runtime.parallelism)}" if runtime.parallelism else "no"
-            settler.draft.report.refuse(
+            settler.layered.report.refuse(
                 field, f"{runtime.name} has {has} parallelism that can be set here; remove this"
             )
     return degrees, written_at
@@ -72,7 +72,7 @@ def _needed(settler: Settler, degrees: dict[str, int]) -> int:
     counts = {name: degrees.get(name, 1) for name in _DIMENSIONS}
     if local := settler.number(_LOCAL_DATA, _MOST):
         counts["data"] = local * degrees.get("nodes", 1)
-    if settler.draft.runtime.style.find(settler.role.get("args", ()), "enable-dp-attention"):
+    if settler.layered.runtime.style.find(settler.role.get("args", ()), "enable-dp-attention"):
         counts["data"] = 1  # SGLang then takes its data ranks from among the tensor ranks
     return math.prod(counts.values())
 

@@ -8,11 +8,12 @@ from controlplane.domain.json_types import JsonObject
 from controlplane.domain.layers.merging import ROLE_KEYS, merge_members
 from controlplane.domain.model_sources import Model
 from controlplane.domain.paths import Member, Path
-from controlplane.domain.render.settling import Draft
+from controlplane.domain.render.settling import LayeredService
 from controlplane.domain.runtimes.base import CONFIG_DIRECTORY, Server, variables
 from controlplane.domain.spec.imported import names_of
 from controlplane.domain.targets.imported.role import PROPERTIES_FILE, ImportedRole, MergedConfig
 from controlplane.domain.targets.kserve.terms import HTTP_PORT, LLM_PORTS
+from controlplane.domain.targets.scaling import autoscaling_defaults
 
 _ENABLED: Path = ("monitoring", "enabled")
 TORCHSERVE_HOME = "/home/model-server"
@@ -28,8 +29,8 @@ _TORCHSERVE_STOCK = {
 }
 
 
-def resolve_imported_role(draft: Draft, role: str) -> ImportedRole:
-    return _Completion(draft, role).run()
+def resolve_imported_role(layered: LayeredService, role: str) -> ImportedRole:
+    return _Completion(layered, role).run()
 
 
 def torchserve_config_path(invocation: Invocation) -> str:
@@ -39,15 +40,15 @@ def torchserve_config_path(invocation: Invocation) -> str:
 
 
 class _Completion:
-    def __init__(self, draft: Draft, role: str) -> None:
-        self.draft, self.runtime, self.report = draft, draft.runtime, draft.report
+    def __init__(self, layered: LayeredService, role: str) -> None:
+        self.layered, self.runtime, self.report = layered, layered.runtime, layered.report
         self.role, self.key = role, ROLE_KEYS[role]
-        self.values: JsonObject = dict(draft.spec.get(self.key, {}))
-        self.names = names_of(draft.spec["imported"], role)
-        self.monitoring: JsonObject = draft.spec["monitoring"]
-        self.config: JsonObject = draft.spec.get("runtimeConfig", {})
+        self.values: JsonObject = dict(layered.spec.get(self.key, {}))
+        self.names = names_of(layered.spec["imported"], role)
+        self.monitoring: JsonObject = layered.spec["monitoring"]
+        self.config: JsonObject = layered.spec.get("runtimeConfig", {})
         self.invocation = Invocation.of(self.runtime.name, self.values)
-        self.on_kserve = draft.spec["target"] == "kserve"
+        self.on_kserve = layered.spec["target"] == "kserve"
         self.files: dict[str, str] = {}
         self.merged_config: MergedConfig | None = None
         self.volume, self.directory = self._free_mount()
@@ -65,8 +66,7 @@ class _Completion:
             self._declare(port)
         self._check_model_id()
         if scaling := self.values.get("autoscaling"):
-            on_cpu = {} if "targetQueueLength" in scaling else {"targetCPUUtilizationPercentage": 80}
-            self.values["autoscaling"] = {"minReplicas": 1} | on_cpu | scaling
+            self.values["autoscaling"] = autoscaling_defaults(scaling) | scaling
         name = next((each.get("name") for each in self.values.get("ports", ()) if each["containerPort"] == port), None)
         return ImportedRole(
             role=self.role,
@@ -82,7 +82,7 @@ class _Completion:
         )
 
     def _check_model_id(self) -> None:
-        served, said = self.invocation.model_id(), self.draft.spec["modelId"]
+        served, said = self.invocation.model_id(), self.layered.spec["modelId"]
         if served and said not in (served, self.report.document.name) and not self.on_kserve:
             message = f"only describes an imported server, whose own args or env say {served}; change both"
             self.report.warn(("modelId",), message)

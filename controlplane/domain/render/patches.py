@@ -11,7 +11,7 @@ from controlplane.domain.layers.stack import Layer
 from controlplane.domain.paths import Member, format_path, value_at
 from controlplane.domain.render.shapes import shape_fault
 from controlplane.domain.rendering import Workload
-from controlplane.domain.spec.identity import IDENTITY_PATHS, POD_TEMPLATE_PATHS
+from controlplane.domain.spec.identity import IDENTITY_PATHS, POD_TEMPLATE_PATHS, front_template
 from controlplane.domain.targets import children_of
 
 _DIRECTIVE = "$patch"
@@ -121,9 +121,7 @@ def _workload_fault(after: JsonObject, workload: Workload | None) -> str | None:
 
 
 def _server(resource: JsonObject, workload: Workload) -> JsonObject | None:
-    """Of the first template: a group's workers may have another container."""
-    template = next(filter(None, (value_at(resource, path) for path in POD_TEMPLATE_PATHS)), None)
-    server: JsonObject | None = value_at(template, ("spec", "containers", Member(workload.container)))
+    server: JsonObject | None = value_at(front_template(resource), ("spec", "containers", Member(workload.container)))
     return server
 
 

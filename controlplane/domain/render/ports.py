@@ -12,7 +12,7 @@ _MONITORING_PATH: Path = ("monitoring", "path")
 
 def settle_ports(settler: Settler, role: str) -> tuple[list[JsonObject], str]:
     """The server's ports, the serving one first, and the name of the one with the metrics."""
-    ports = _custom_ports(settler) if settler.draft.runtime.is_custom else _runtime_ports(settler, role)
+    ports = _custom_ports(settler) if settler.layered.runtime.is_custom else _runtime_ports(settler, role)
     taken = {(port["containerPort"], port["protocol"]) for port in ports}
     names = {port["name"] for port in ports}
     for port in map(_complete, settler.role.get("ports", ())):
@@ -24,7 +24,7 @@ def settle_ports(settler: Settler, role: str) -> tuple[list[JsonObject], str]:
 
 
 def settle_metrics_path(settler: Settler) -> None:
-    runtime, report, monitoring = settler.draft.runtime, settler.draft.report, settler.draft.spec["monitoring"]
+    runtime, report, monitoring = settler.layered.runtime, settler.layered.report, settler.layered.spec["monitoring"]
     if not monitoring["enabled"]:
         return
     if setting := runtime.metrics_path_setting:
@@ -40,7 +40,7 @@ def settle_metrics_path(settler: Settler) -> None:
 
 def _cannot_follow(settler: Settler, path: Path, cause: str) -> None:
     """A preset serves many runtimes, so what one of them cannot do is only a warning."""
-    report = settler.draft.report
+    report = settler.layered.report
     if report.is_inherited(path):
         report.warn(path, f"{cause}, so that is used")
     else:
@@ -53,14 +53,14 @@ def _complete(port: JsonObject) -> JsonObject:
 
 
 def _runtime_ports(settler: Settler, role: str) -> list[JsonObject]:
-    draft = settler.draft
-    declared = dict(draft.runtime.ports) | ({} if role == "server" else {"nixl": vllm.SIDE_CHANNEL})
+    layered = settler.layered
+    declared = dict(layered.runtime.ports) | ({} if role == "server" else {"nixl": vllm.SIDE_CHANNEL})
     numbers: dict[str, int] = {}
     for name, port in declared.items():
-        if name == "metrics" and not draft.spec["monitoring"]["enabled"]:
+        if name == "metrics" and not layered.spec["monitoring"]["enabled"]:
             continue
         fields: list[Path] = [(settler.key, "ports", Member(name), "containerPort")]
-        if name == "metrics" and isinstance(draft.spec["monitoring"].get("port"), int):
+        if name == "metrics" and isinstance(layered.spec["monitoring"].get("port"), int):
             fields.append(_MONITORING_PORT)
         chosen = settler.number(port.setting, 65535, *fields)
         numbers[name] = chosen or (vllm.DECODE_PORT if (role, name) == ("decode", "http") else port.number)
@@ -71,20 +71,20 @@ def _runtime_ports(settler: Settler, role: str) -> list[JsonObject]:
             moved = name if number != declared[name].number else first
             found = settler.text(declared[moved].setting, (settler.key, "ports", Member(moved)), _MONITORING_PORT)
             path = found[1] if found else (settler.key, "ports")
-            draft.report.refuse(path, f"the {first} and {name} ports would both be {number}; move one of them")
+            layered.report.refuse(path, f"the {first} and {name} ports would both be {number}; move one of them")
     return [_complete({"name": name, "containerPort": number}) for name, number in numbers.items()]
 
 
 def _custom_ports(settler: Settler) -> list[JsonObject]:
     given = settler.role.get("ports", [])
     if not given:
-        settler.draft.report.warn((settler.key, "ports"), f"is not set, so the server must listen on {_CUSTOM_PORT}")
+        settler.layered.report.warn((settler.key, "ports"), f"is not set, so the server must listen on {_CUSTOM_PORT}")
     ranked = sorted(given, key=lambda port: (port.get("name") != "http", port.get("name") == "metrics"))
     return [_complete({"name": "http"} | (ranked[0] if ranked else {"containerPort": _CUSTOM_PORT}))]
 
 
 def _metrics_port(settler: Settler, ports: list[JsonObject]) -> str:
-    runtime, monitoring = settler.draft.runtime, settler.draft.spec["monitoring"]
+    runtime, monitoring = settler.layered.runtime, settler.layered.spec["monitoring"]
     names = {key: str(port["name"]) for port in ports for key in (port["name"], port["containerPort"])}
     has_own = "metrics" in (runtime.ports or names)
     usual = "metrics" if has_own else str(ports[0]["name"])
@@ -99,7 +99,7 @@ def _metrics_port(settler: Settler, ports: list[JsonObject]) -> str:
     if wanted in names:
         return names[wanted]
     if isinstance(wanted, str):
-        settler.draft.report.refuse(_MONITORING_PORT, f"no port is named {wanted}; add it to ports, or give a number")
+        settler.layered.report.refuse(_MONITORING_PORT, f"no port is named {wanted}; add it to ports, or give a number")
         return usual
     ports.append(_complete({"containerPort": wanted} | ({} if has_own else {"name": "metrics"})))
     return str(ports[-1]["name"])

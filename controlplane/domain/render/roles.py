@@ -7,42 +7,43 @@ from controlplane.domain.quantities import count_gpus
 from controlplane.domain.render.gpus import settle_gpus
 from controlplane.domain.render.imported import resolve_imported_role
 from controlplane.domain.render.ports import settle_metrics_path, settle_ports
-from controlplane.domain.render.settling import Draft, Settler
+from controlplane.domain.render.settling import LayeredService, Settler
 from controlplane.domain.runtimes.base import Launch, Runtime, Server
 from controlplane.domain.targets.resolved import NO_PRIVILEGES, PROBES, ResolvedRole
+from controlplane.domain.targets.scaling import autoscaling_defaults
 
 _ADDRESS_FLAGS = ("host", "hostname", "http-address", "metrics-address")
 _AUTOSCALED_CPU = "250m"
 _PULL_SECONDS = 1200  # for images and downloads, before the startup probe begins
 
 
-def resolve_role(draft: Draft, role: str) -> ResolvedRole:
-    if "imported" in draft.spec:
-        return resolve_imported_role(draft, role)
-    runtime, key = draft.runtime, ROLE_KEYS[role]
-    settler = Settler(draft, key)
+def resolve_role(layered: LayeredService, role: str) -> ResolvedRole:
+    if "imported" in layered.spec:
+        return resolve_imported_role(layered, role)
+    runtime, key = layered.runtime, ROLE_KEYS[role]
+    settler = Settler(layered, key)
     settle_metrics_path(settler)
     ports, metrics_port = settle_ports(settler, role)
     parallelism, resources = settle_gpus(settler)
     for name in settler.overruled_config():
-        draft.spec["runtimeConfig"] = {
-            each: value for each, value in draft.spec["runtimeConfig"].items() if each != name
+        layered.spec["runtimeConfig"] = {
+            each: value for each, value in layered.spec["runtimeConfig"].items() if each != name
         }
 
     numbers = {port["name"]: port["containerPort"] for port in ports}
     server = Server(
         role=role,
         key=key,
-        model_id=draft.spec["modelId"],
-        model=draft.model,
-        monitored=draft.spec["monitoring"]["enabled"],
-        metrics_path=draft.spec["monitoring"]["path"],
+        model_id=layered.spec["modelId"],
+        model=layered.model,
+        monitored=layered.spec["monitoring"]["enabled"],
+        metrics_path=layered.spec["monitoring"]["path"],
         ports={"http": ports[0]["containerPort"]} | numbers,
         gpus=count_gpus(resources),
-        config=draft.spec.get("runtimeConfig", {}),
+        config=layered.spec.get("runtimeConfig", {}),
         flags={flag.name: flag.value for flag in runtime.style.parse(settler.role.get("args", ()))},
         env={variable["name"]: variable.get("value") for variable in settler.role.get("env", ())},
-        findings=draft.report,
+        findings=layered.report,
     )
     launch = runtime.launch(server)
     for flag in () if runtime.is_custom else _ADDRESS_FLAGS:
@@ -51,7 +52,7 @@ def resolve_role(draft: Draft, role: str) -> ResolvedRole:
     defaults = settler.enforce(_defaults(runtime, server, launch, settler.role, resources), with_args=True)
     if not with_args:
         del defaults["args"]
-    values = merge_all([{key: defaults}, *(layer.values for layer in draft.layers)], runtime.style)[key]
+    values = merge_all([{key: defaults}, *(layer.values for layer in layered.layers)], runtime.style)[key]
     # These defaults go under the merged layers, since each layer may switch between alternatives.
     values = merge_all([{key: _scale(values)}, {key: values}], runtime.style)[key]
     values = settler.enforce(values, with_args=with_args)
@@ -97,10 +98,9 @@ def _security(runtime: Runtime, user: JsonObject) -> JsonObject:
 def _scale(user: JsonObject) -> JsonObject:
     stops_first = user.get("strategy", {}).get("rollingUpdate", {}).get("maxSurge") in (0, "0%")
     rolling = {"maxSurge": "25%", "maxUnavailable": 1 if stops_first else 0}
-    scale: JsonObject = {"replicas": 1}
-    if "autoscaling" in user:
-        on_cpu = "targetQueueLength" not in user["autoscaling"]
-        scale = {"autoscaling": {"minReplicas": 1} | ({"targetCPUUtilizationPercentage": 80} if on_cpu else {})}
+    scale: JsonObject = (
+        {"autoscaling": autoscaling_defaults(user["autoscaling"])} if "autoscaling" in user else {"replicas": 1}
+    )
     return scale | {"strategy": {"type": "RollingUpdate", "rollingUpdate": rolling}}
 
 
@@ -109,7 +109,7 @@ def _with_cpu_request(settler: Settler, resources: JsonObject) -> JsonObject:
     if scaling is None or "targetQueueLength" in scaling or any("cpu" in amounts for amounts in resources.values()):
         return resources
     message = f"scales on a share of the CPU request, so {_AUTOSCALED_CPU} is requested; set resources.requests.cpu"
-    settler.draft.report.warn((settler.key, "autoscaling"), message)
+    settler.layered.report.warn((settler.key, "autoscaling"), message)
     return resources | {"requests": resources.get("requests", {}) | {"cpu": _AUTOSCALED_CPU}}
 
 

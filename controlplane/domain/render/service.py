@@ -17,7 +17,7 @@ from controlplane.domain.render.checks import check_service, warn_about_rollouts
 from controlplane.domain.render.patches import apply_patches
 from controlplane.domain.render.restarts import restart_layers, without_restart
 from controlplane.domain.render.roles import resolve_role
-from controlplane.domain.render.settling import Draft
+from controlplane.domain.render.settling import LayeredService
 from controlplane.domain.rendering import Place, PresetLayer, Rendered, Workload
 from controlplane.domain.runtimes import LATEST_DEFAULTS_VERSION, RUNTIMES
 from controlplane.domain.runtimes.base import Runtime
@@ -52,8 +52,10 @@ def render(
     if not is_imported and (defaults := target.defaults(merged, runtime, roles)):
         layers = [Layer("defaults", defaults), *layers]
         merged = merge_all([shared, *(layer.values for layer in layers)], runtime.style)
-    draft = Draft(runtime, layers, merged, Model() if is_imported else _model(merged, runtime, report), report)
-    resolved = tuple(resolve_role(draft, role) for role in roles)
+    layered = LayeredService(
+        runtime, layers, merged, Model() if is_imported else _model(merged, runtime, report), report
+    )
+    resolved = tuple(resolve_role(layered, role) for role in roles)
     effective = merged | {role.key: role.values for role in resolved}
     service = ResolvedService(
         name=document.name,
@@ -62,7 +64,7 @@ def render(
         place=replace(place, namespace=place.namespace or document.namespace),
         runtime=runtime,
         spec=effective,
-        model=draft.model,
+        model=layered.model,
         roles=resolved,
     )
     if not is_imported:

@@ -15,7 +15,7 @@ from controlplane.domain.runtimes.base import Runtime, Setting
 
 
 @dataclass(frozen=True)
-class Draft:
+class LayeredService:
     """A service whose user layers are merged, before its roles get their runtime's defaults."""
 
     runtime: Runtime
@@ -28,18 +28,18 @@ class Draft:
 class Settler:
     """Settles the values of one role. The latest layer wins, and one layer may not contradict itself."""
 
-    def __init__(self, draft: Draft, key: str) -> None:
-        self.draft = draft
+    def __init__(self, layered: LayeredService, key: str) -> None:
+        self.layered = layered
         self.key = key
-        self.role: JsonObject = draft.spec.get(key, {})
-        self._style = draft.runtime.style
+        self.role: JsonObject = layered.spec.get(key, {})
+        self._style = layered.runtime.style
         self._decided: dict[Setting, str] = {}
 
     def text(self, setting: Setting, *fields: Path) -> tuple[str, Path] | None:
         """The winning value and where it was written, or None if no layer sets it."""
-        is_removed = not self._read(self.draft.spec, setting)
+        is_removed = not self._read(self.layered.spec, setting)
         claims: list[tuple[Layer, str, Path]] = []
-        for layer in self.draft.layers:
+        for layer in self.layered.layers:
             claims += [(layer, str(value), path) for path in fields if (value := value_at(layer.values, path))]
             claims += [
                 (layer, text, self.path_of(setting)) for text in self._read(layer.values, setting) if not is_removed
@@ -51,7 +51,7 @@ class Settler:
             # A role's own field refines the same field under `deployment`, which is no contradiction.
             if layer.origin == winner.origin and rival != value and (rival_path != path or layer is winner):
                 message = f"says {value}, but {format_path(rival_path)} says {rival}; keep one of them"
-                self.draft.report.refuse(path, message)
+                self.layered.report.refuse(path, message)
         return value, path
 
     def number(self, setting: Setting, most: int, *fields: Path) -> int | None:
@@ -60,7 +60,9 @@ class Settler:
         text, path = found
         if re.fullmatch(r"[0-9]{1,9}", text) and 1 <= int(text) <= most:
             return int(text)
-        self.draft.report.refuse(path, f"other settings follow this one, so it must be a plain number from 1 to {most}")
+        self.layered.report.refuse(
+            path, f"other settings follow this one, so it must be a plain number from 1 to {most}"
+        )
         return None
 
     def decide(self, setting: Setting, value: object) -> None:
@@ -71,7 +73,7 @@ class Settler:
         return [
             setting.name
             for setting, value in self._decided.items()
-            if setting.where == "runtimeConfig" and self._read(self.draft.spec, setting) not in ([], [value])
+            if setting.where == "runtimeConfig" and self._read(self.layered.spec, setting) not in ([], [value])
         ]
 
     def enforce(self, role: JsonObject, *, with_args: bool) -> JsonObject:

@@ -1,6 +1,7 @@
 """The parts of an object that say which it is and which pods are its own. No patch or ignore rule may touch them."""
 
-from controlplane.domain.paths import Path, covers
+from controlplane.domain.json_types import JsonObject
+from controlplane.domain.paths import Path, covers, value_at
 from controlplane.domain.rendering import ROLE_LABEL, SERVICE_LABEL, TRACK_LABEL
 
 POD_TEMPLATE_PATHS: tuple[Path, ...] = (
@@ -27,3 +28,12 @@ IDENTITY_PATHS: tuple[Path, ...] = (
 
 def touches_identity(path: Path) -> bool:
     return any(covers(path, fixed) or covers(fixed, path) for fixed in IDENTITY_PATHS)
+
+
+def templates_in(workload: JsonObject) -> list[JsonObject]:
+    return list(filter(None, (value_at(workload, path) for path in POD_TEMPLATE_PATHS)))
+
+
+def front_template(workload: JsonObject) -> JsonObject:
+    """That of the pods that take requests: a group's leaders', if they have their own."""
+    return next(iter(templates_in(workload)), {})

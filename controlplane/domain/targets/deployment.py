@@ -4,13 +4,13 @@ import hashlib
 import json
 from collections.abc import Iterable
 
-from controlplane.domain.json_types import JsonObject
+from controlplane.domain.json_types import JsonObject, pick
 from controlplane.domain.paths import value_at
 from controlplane.domain.rendering import Workload
 from controlplane.domain.targets import network, scaling
 from controlplane.domain.targets.base import Built, Order, Target
 from controlplane.domain.targets.pods import config_map_name, pod_template
-from controlplane.domain.targets.resolved import SERVER_CONTAINER, ResolvedRole, ResolvedService, pick
+from controlplane.domain.targets.resolved import SERVER_CONTAINER, ResolvedRole, ResolvedService
 from controlplane.domain.targets.templates import pod_templates
 
 
@@ -19,7 +19,7 @@ def build(service: ResolvedService) -> list[JsonObject]:
     roles = service.roles
     return [
         *(
-            service.resource("v1", "ConfigMap", config_map_name(service, role), role, data=dict(role.files))
+            service.resource("ConfigMap", config_map_name(service, role), role, data=dict(role.files))
             for role in roles
             if role.files
         ),
@@ -65,7 +65,7 @@ def _workload(service: ResolvedService, role: ResolvedRole) -> JsonObject:
     spec = _group_spec(service, role) if role.nodes > 1 else _deployment_spec(service, role)
     # Under an autoscaler there is no `replicas`, or each apply would reset the count.
     spec |= pick(role.values, "replicas")
-    return service.resource(role.api_version, role.kind, service.workload_name(role), role, spec=spec)
+    return service.resource(role.kind, service.workload_name(role), role, spec=spec)
 
 
 def _deployment_spec(service: ResolvedService, role: ResolvedRole) -> JsonObject:

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from controlplane.domain.json_types import JsonObject
+from controlplane.domain.json_types import JsonObject, pick, present
+from controlplane.domain.kinds import KINDS
 from controlplane.domain.rendering import ROLE_LABEL, SERVICE_LABEL, TRACK_LABEL
-from controlplane.domain.targets.resolved import SERVING, ResolvedRole, ResolvedService, pick, present
+from controlplane.domain.targets.resolved import SERVING, ResolvedRole, ResolvedService
 
-_POOL_GROUP = "inference.networking.k8s.io"
 _PICKER_PORT = 9002
 
 
@@ -25,7 +25,7 @@ def service_for(service: ResolvedService, role: ResolvedRole) -> JsonObject:
         ports[0] |= {"port": service.pool_port, "targetPort": service.pool_port}
     # The track is left out, so that a canary's pods can join.
     spec = {"selector": service.role_labels(role) | (SERVING if role.nodes > 1 else {}), "ports": ports}
-    return service.resource("v1", "Service", service.role_name(role), role, spec=spec)
+    return service.resource("Service", service.role_name(role), role, spec=spec)
 
 
 def pod_monitors(service: ResolvedService) -> Iterator[JsonObject]:
@@ -37,7 +37,7 @@ def pod_monitors(service: ResolvedService) -> Iterator[JsonObject]:
         "podTargetLabels": [SERVICE_LABEL, ROLE_LABEL, TRACK_LABEL, "pod-template-hash"],
         "podMetricsEndpoints": [{"port": service.roles[0].metrics_port, "path": service.spec["monitoring"]["path"]}],
     }
-    monitor = service.resource("monitoring.coreos.com/v1", "PodMonitor", service.name, None, spec=spec)
+    monitor = service.resource("PodMonitor", service.name, None, spec=spec)
     monitor["metadata"]["labels"] |= {**service.place.monitor_labels, SERVICE_LABEL: service.name}
     yield monitor
 
@@ -49,7 +49,7 @@ def routes(service: ResolvedService) -> Iterator[JsonObject]:
         yield _ingress(service, ingress, backend)
     if picker := service.route("endpointPicker"):
         yield _pool(service, picker)
-        backend |= {"group": _POOL_GROUP, "kind": "InferencePool", "name": service.name}
+        backend |= {"group": KINDS["InferencePool"].group, "kind": "InferencePool", "name": service.name}
     if gateway := service.route("gateway"):
         rule = {
             "matches": [{"path": {"type": "PathPrefix", "value": gateway.get("path", "/")}}],
@@ -60,7 +60,7 @@ def routes(service: ResolvedService) -> Iterator[JsonObject]:
             "hostnames": gateway.get("hostnames"),
             "rules": [rule],
         }
-        yield service.resource("gateway.networking.k8s.io/v1", "HTTPRoute", service.name, None, spec=present(spec))
+        yield service.resource("HTTPRoute", service.name, None, spec=present(spec))
 
 
 def _ingress(service: ResolvedService, settings: JsonObject, backend: JsonObject) -> JsonObject:
@@ -69,7 +69,7 @@ def _ingress(service: ResolvedService, settings: JsonObject, backend: JsonObject
     spec = pick(settings, "ingressClassName") | {"rules": [{"host": settings["host"], "http": {"paths": [path]}}]}
     if "tlsSecretName" in settings:
         spec["tls"] = [{"hosts": [settings["host"]], "secretName": settings["tlsSecretName"]}]
-    ingress = service.resource("networking.k8s.io/v1", "Ingress", service.name, None, spec=spec)
+    ingress = service.resource("Ingress", service.name, None, spec=spec)
     ingress["metadata"] |= present({"annotations": {**service.annotations, **settings.get("annotations", {})}})
     return ingress
 
@@ -84,4 +84,4 @@ def _pool(service: ResolvedService, picker: JsonObject) -> JsonObject:
             "failureMode": picker.get("failureMode", "FailClose"),
         },
     }
-    return service.resource(f"{_POOL_GROUP}/v1", "InferencePool", service.name, None, spec=spec)
+    return service.resource("InferencePool", service.name, None, spec=spec)

@@ -10,14 +10,13 @@ from controlplane.domain.differences import differences
 from controlplane.domain.errors import InvalidInput
 from controlplane.domain.health import Assessment, Sight, assess_workloads, workload_hashes
 from controlplane.domain.health.pods import condition
-from controlplane.domain.json_types import JsonObject
+from controlplane.domain.json_types import JsonObject, pick
 from controlplane.domain.kinds import key_of, title_of
 from controlplane.domain.ownership import generation_of
 from controlplane.domain.paths import format_path
 from controlplane.domain.spec.document import SERVICE_KIND
 from controlplane.domain.targets import deployment
 from controlplane.domain.targets.base import Built, Order, Target
-from controlplane.domain.targets.resolved import pick
 
 # Longer than a standby needs to take over from a leader that has died.
 _PATIENCE = timedelta(minutes=1)

@@ -2,21 +2,13 @@
 
 import re
 
-from controlplane.domain.json_types import JsonObject
+from controlplane.domain.json_types import JsonObject, pick, present
 from controlplane.domain.layers.merging import merge_members
 from controlplane.domain.layers.stack import runs_a_shell
 from controlplane.domain.runtimes import vllm
 from controlplane.domain.runtimes.base import CACHE_DIRECTORY, CONFIG_DIRECTORY
 from controlplane.domain.targets.layouts import CONTAINER_FIELDS, POD_FIELDS, SERVING_FIELDS
-from controlplane.domain.targets.resolved import (
-    NO_PRIVILEGES,
-    SERVER_CONTAINER,
-    SERVING,
-    ResolvedRole,
-    ResolvedService,
-    pick,
-    present,
-)
+from controlplane.domain.targets.resolved import NO_PRIVILEGES, SERVER_CONTAINER, SERVING, ResolvedRole, ResolvedService
 
 # Puts the end of a crashed container's log into its status.
 _LAST_WORDS = {"terminationMessagePolicy": "FallbackToLogsOnError"}

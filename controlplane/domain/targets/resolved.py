@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from controlplane.domain.json_types import JsonObject
+from controlplane.domain.json_types import JsonObject, present
+from controlplane.domain.kinds import KINDS
 from controlplane.domain.model_sources import Model
 from controlplane.domain.rendering import ROLE_LABEL, SERVICE_LABEL, TRACK_LABEL, Place
 from controlplane.domain.runtimes.base import Runtime
@@ -34,10 +35,6 @@ class ResolvedRole:
     @property
     def kind(self) -> str:
         return "LeaderWorkerSet" if self.nodes > 1 else "Deployment"
-
-    @property
-    def api_version(self) -> str:
-        return "leaderworkerset.x-k8s.io/v1" if self.nodes > 1 else "apps/v1"
 
 
 @dataclass(frozen=True)
@@ -92,20 +89,11 @@ class ResolvedService:
         path = self.spec["monitoring"]["path"]
         return {"prometheus.io/scrape": "true", "prometheus.io/port": str(port), "prometheus.io/path": path}
 
-    def resource(self, api_version: str, kind: str, name: str, role: ResolvedRole | None, **body: object) -> JsonObject:
+    def resource(self, kind: str, name: str, role: ResolvedRole | None, **body: object) -> JsonObject:
         metadata = {
             "name": name,
             "namespace": self.place.namespace,
             "labels": {**self.labels, **(self.role_labels(role) if role else {SERVICE_LABEL: self.name})},
             "annotations": dict(self.annotations),
         }
-        return {"apiVersion": api_version, "kind": kind, "metadata": present(metadata), **body}
-
-
-def present(fields: Mapping[str, object]) -> JsonObject:
-    """Without what is absent or empty, which Kubernetes would not store."""
-    return {name: value for name, value in fields.items() if value not in (None, [], {})}
-
-
-def pick(values: JsonObject, *names: str) -> JsonObject:
-    return {name: values[name] for name in names if name in values}
+        return {"apiVersion": KINDS[kind].api_version, "kind": kind, "metadata": present(metadata), **body}

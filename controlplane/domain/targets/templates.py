@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from controlplane.domain.json_types import JsonObject
+from controlplane.domain.kinds import AUTOSCALER_KINDS, key_of
 from controlplane.domain.paths import value_at
 from controlplane.domain.quantities import count_gpus
 
@@ -30,6 +31,13 @@ def pod_templates(objects: Sequence[JsonObject]) -> tuple[PodTemplate, ...]:
         if each["kind"] in _MAXIMUM_FIELDS
     }
     return tuple(template for each in objects for template in _templates_of(each, maxima))
+
+
+def of_unknown_size(objects: Sequence[JsonObject]) -> list[PodTemplate]:
+    """Those whose size no document says, as under an autoscaler that was not imported with them."""
+    scaled = {each["spec"]["scaleTargetRef"]["name"] for each in objects if each["kind"] in AUTOSCALER_KINDS}
+    sized = {key_of(each) for each in objects if "replicas" in each.get("spec", {})}
+    return [each for each in pod_templates(objects) if each.name not in scaled and (each.kind, each.name) not in sized]
 
 
 def restarts(before: Sequence[JsonObject], after: Sequence[JsonObject]) -> bool:

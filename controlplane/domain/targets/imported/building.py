@@ -1,7 +1,7 @@
 """The steps for an imported service: check, build, patch, and finish what depends on the patches."""
 
 from controlplane.domain.digests import digest_of
-from controlplane.domain.json_types import JsonObject
+from controlplane.domain.json_types import JsonObject, pick
 from controlplane.domain.kinds import key_of
 from controlplane.domain.paths import set_value, value_at
 from controlplane.domain.rendering import Workload
@@ -15,7 +15,7 @@ from controlplane.domain.targets.imported.role import ImportedRole
 from controlplane.domain.targets.imported.workloads import layout_of, own_object, workload_name
 from controlplane.domain.targets.kserve.children import workloads_of
 from controlplane.domain.targets.pods import config_map_name
-from controlplane.domain.targets.resolved import ResolvedService, pick
+from controlplane.domain.targets.resolved import ResolvedService
 
 CONFIG_ANNOTATION = "modelward.dev/config"
 
@@ -54,7 +54,7 @@ def _plain_workload(service: ResolvedService, role: ImportedRole) -> Workload:
 def _config_maps(service: ResolvedService, role: ImportedRole) -> list[JsonObject]:
     objects = [own_object(service, "ConfigMap", each["name"]) for each in role.names.get("configMaps", ())]
     if role.files:
-        objects.append(service.resource("v1", "ConfigMap", config_map_name(service, role), None, data=dict(role.files)))
+        objects.append(service.resource("ConfigMap", config_map_name(service, role), None, data=dict(role.files)))
     return objects
 
 
@@ -64,11 +64,7 @@ def _companions(service: ResolvedService, role: ImportedRole, workload: Workload
         selector = front.get("selector", dict(workload.selector))
         objects.append(own_object(service, "Service", front["name"], spec={"selector": selector}))
     for each in () if role.on_kserve else scaling.autoscalers(service, role):
-        each["spec"]["scaleTargetRef"] = {
-            "apiVersion": own_object(service, role.kind, "")["apiVersion"],
-            "kind": role.kind,
-            "name": workload.name,
-        }
+        each["spec"]["scaleTargetRef"]["name"] = workload.name
         objects.append(
             own_object(service, each["kind"], role.names.get("autoscaler", workload.name), spec=each["spec"])
         )

@@ -9,6 +9,7 @@ from controlplane.domain.paths import Path, value_at
 from controlplane.domain.targets.imported.role import ImportedRole
 from controlplane.domain.targets.imported.workloads import GROUP_LABEL, layout_of, pod_selector, workload_name
 from controlplane.domain.targets.resolved import ResolvedService
+from controlplane.domain.targets.scaling import check_range
 
 _REMOVE = "remove it, or remove imported"
 _MORE_FIELDS = {
@@ -111,10 +112,8 @@ def _check_fields(role: ImportedRole, report: Report) -> None:
     path = (role.key, "autoscaling")
     if "targetQueueLength" in scaling:
         report.refuse((*path, "targetQueueLength"), f"needs Modelward's labels on the pods; {_REMOVE}")
-    elif "maxReplicas" not in scaling:
-        report.refuse(path, "needs maxReplicas; add it")
-    elif scaling["minReplicas"] > scaling["maxReplicas"]:
-        report.refuse((*path, "minReplicas"), f"is above maxReplicas, which is {scaling['maxReplicas']}; lower it")
+    else:
+        check_range(role, report)
 
 
 def _check_repeats(service: ResolvedService, roles: list[ImportedRole], report: Report) -> None:

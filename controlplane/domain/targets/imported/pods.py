@@ -4,13 +4,13 @@ import posixpath
 from collections.abc import Collection
 from dataclasses import replace
 
-from controlplane.domain.json_types import JsonObject
+from controlplane.domain.json_types import JsonObject, pick, present
 from controlplane.domain.paths import Member, set_value, value_at
 from controlplane.domain.runtimes import RUNTIMES
 from controlplane.domain.targets.imported.role import PROPERTIES_FILE, ImportedRole
 from controlplane.domain.targets.layouts import Layout
 from controlplane.domain.targets.pods import config_map_name, pod_volumes
-from controlplane.domain.targets.resolved import ResolvedService, pick, present
+from controlplane.domain.targets.resolved import ResolvedService
 
 SCRAPE, PORT, PATH = (f"prometheus.io/{name}" for name in ("scrape", "port", "path"))
 USUAL_PATH = "/metrics"
@@ -85,7 +85,7 @@ def pod_monitor(service: ResolvedService, role: ImportedRole, selector: JsonObje
         "podTargetLabels": [*sorted(selector), "pod-template-hash"],
         "podMetricsEndpoints": [endpoint],
     }
-    monitor = service.resource("monitoring.coreos.com/v1", "PodMonitor", service.role_name(role), None, spec=spec)
+    monitor = service.resource("PodMonitor", service.role_name(role), None, spec=spec)
     monitor["metadata"]["labels"] = {**service.place.monitor_labels, **monitor["metadata"]["labels"]}
     return monitor
 

@@ -1,6 +1,6 @@
 """The imported workload's own object, of whichever kind it is."""
 
-from controlplane.domain.json_types import JsonObject
+from controlplane.domain.json_types import JsonObject, pick, present
 from controlplane.domain.kinds import KINDS
 from controlplane.domain.paths import Member, set_value, value_at
 from controlplane.domain.targets import layouts
@@ -8,7 +8,7 @@ from controlplane.domain.targets.imported.pods import fill, role_fields
 from controlplane.domain.targets.imported.role import ImportedRole
 from controlplane.domain.targets.kserve.terms import LLM_CONTAINER, MODE, STOP
 from controlplane.domain.targets.layouts import GROUP, PREDICTOR, SERVING_FIELDS, Layout
-from controlplane.domain.targets.resolved import SERVER_CONTAINER, ResolvedService, pick, present
+from controlplane.domain.targets.resolved import SERVER_CONTAINER, ResolvedService
 
 GROUP_LABEL = "leaderworkerset.sigs.k8s.io/name"
 

@@ -9,18 +9,14 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
-from controlplane.domain.json_types import JsonObject
+from controlplane.domain.json_types import JsonObject, pick, present
 from controlplane.domain.model_sources import check_uri, locate_model
 from controlplane.domain.paths import Path, value_at
 from controlplane.domain.rendering import Workload
 from controlplane.domain.targets.kserve import terms
-from controlplane.domain.targets.resolved import pick, present
 
-# Each stands for a container that a serving runtime completes. All but `model` and `art` are old spellings.
-RUNTIME_FIELDS = (
-    *("model", "art", "huggingface", "lightgbm", "onnx", "paddle", "pmml"),
-    *("pytorch", "sklearn", "tensorflow", "triton", "xgboost"),
-)
+# Each stands for a container that a serving runtime completes.
+RUNTIME_FIELDS = ("model", "art", *terms.FRAMEWORKS)
 _SCALING_FIELDS = ("minReplicas", "maxReplicas", "scaleMetric", "scaleMetricType", "scaleTarget", "autoScaling")
 _NOT_OF_PODS = (
     *RUNTIME_FIELDS,

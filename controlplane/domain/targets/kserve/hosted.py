@@ -3,10 +3,10 @@
 import json
 from dataclasses import dataclass, replace
 
-from controlplane.domain.json_types import JsonObject
+from controlplane.domain.json_types import JsonObject, present
 from controlplane.domain.model_sources import MODEL_DIRECTORY
 from controlplane.domain.runtimes.base import CONFIG_DIRECTORY, Setting, variables
-from controlplane.domain.targets.resolved import PROBES, ResolvedRole, ResolvedService, present
+from controlplane.domain.targets.resolved import PROBES, ResolvedRole, ResolvedService
 
 
 @dataclass(frozen=True)

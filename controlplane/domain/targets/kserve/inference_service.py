@@ -3,12 +3,12 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from controlplane.domain.json_types import JsonObject
+from controlplane.domain.json_types import JsonObject, present
 from controlplane.domain.quantities import parse_quantity
 from controlplane.domain.targets.base import Order
 from controlplane.domain.targets.kserve import hosted, terms
 from controlplane.domain.targets.kserve.pods import declare_one_port, kserve_pod, move_security_to_server, storage_uri
-from controlplane.domain.targets.resolved import ResolvedRole, ResolvedService, present
+from controlplane.domain.targets.resolved import ResolvedRole, ResolvedService
 
 _KSERVE_LIMITS = {"cpu": "1", "memory": "2Gi"}
 _HPA_CLASS = {"autoscaling.knative.dev/class": "hpa.autoscaling.knative.dev"}
@@ -55,9 +55,7 @@ def inference_service(service: ResolvedService, role: ResolvedRole) -> JsonObjec
         "annotations": annotations | (_knative_deadline(role) if knative else {}),
         "deploymentStrategy": role.values.get("strategy"),
     }
-    resource = service.resource(
-        "serving.kserve.io/v1beta1", terms.INFERENCE_SERVICE, service.name, None, spec={"predictor": present(predictor)}
-    )
+    resource = service.resource(terms.INFERENCE_SERVICE, service.name, None, spec={"predictor": present(predictor)})
     stop = {terms.STOP: "true"} if role.values.get("replicas") == 0 else {}
     mode = {terms.MODE: "Knative" if knative else "Standard"}
     # KServe's webhook allows a CPU target only with this class, and does not look for it in the predictor.

@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
-from controlplane.domain.json_types import JsonObject
+from controlplane.domain.json_types import JsonObject, pick, present
 from controlplane.domain.targets.kserve import terms
 from controlplane.domain.targets.kserve.pods import kserve_pod, storage_uri
-from controlplane.domain.targets.resolved import PROBES, ResolvedRole, ResolvedService, pick, present
+from controlplane.domain.targets.resolved import PROBES, ResolvedRole, ResolvedService
 
 
 def settled_role(role: ResolvedRole) -> ResolvedRole:
@@ -28,7 +28,7 @@ def llm_service(service: ResolvedService) -> JsonObject:
         "prefill": _workload(service, prefill),
         "router": _router(service),
     }
-    return service.resource("serving.kserve.io/v1alpha2", terms.LLM_SERVICE, service.name, None, spec=spec)
+    return service.resource(terms.LLM_SERVICE, service.name, None, spec=spec)
 
 
 def _workload(service: ResolvedService, role: ResolvedRole) -> JsonObject:

@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from controlplane.domain.json_types import JsonObject
+from controlplane.domain.json_types import JsonObject, present
 from controlplane.domain.layers.merging import merge_members
 from controlplane.domain.runtimes.base import CONFIG_DIRECTORY
 from controlplane.domain.targets.pods import pod_template
-from controlplane.domain.targets.resolved import ResolvedRole, ResolvedService, present
+from controlplane.domain.targets.resolved import ResolvedRole, ResolvedService
 
 
 def storage_uri(service: ResolvedService) -> str | None:

@@ -14,6 +14,11 @@ SERVICE_LABEL = "serving.kserve.io/inferenceservice"
 INTERNAL_PREFIX = "internal.serving.kserve.io/"
 SECRET_ANNOTATIONS = ("serving.kserve.io/storageSecretName", "serving.kserve.io/secretName")
 STORAGE_VARIABLE = "STORAGE_URI"
+# A predictor's older fields, each named after a model format.
+FRAMEWORKS = (
+    *("huggingface", "lightgbm", "onnx", "paddle", "pmml"),
+    *("pytorch", "sklearn", "tensorflow", "triton", "xgboost"),
+)
 HTTP_PORT = 8080
 LLM_PORTS = {"prefill": 8000, "decode": 8001}
 # Knative gives the one declared port this name.
