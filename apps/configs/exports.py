@@ -78,5 +78,6 @@ def _is_passed_by(service: Service, rendering: Rendering) -> bool:
     assert rendering.preset_version is not None
     document, present = read_documents(rendering.document)[0], rendering.preset_version.preset.current
     with suppress(InvalidInput):
-        return same_result(rendering, render_for(service.namespace, document, present, rendering.defaults_version)[0])
+        newer, _ = render_for(service.namespace, document, present, rendering.defaults_version, rendering)
+        return same_result(rendering, newer)
     return False

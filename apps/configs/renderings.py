@@ -1,7 +1,7 @@
 """From a document and its other inputs to a row, and from a row to what each object should be."""
 
 from collections.abc import Callable
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 from apps.clusters.models import Namespace
 from apps.configs.models import PresetVersion, Rendering
@@ -16,17 +16,33 @@ from controlplane.domain.rendering import Place, Rendered
 from controlplane.domain.summary import gpus_of
 
 
+def place_after(base: Rendering | None, namespace: Namespace) -> Place:
+    """The namespace as it is now, with the last restart of `base`: dropping that would restart the pods again."""
+    restart = base.place.get("last_restart") if base else None
+    return replace(namespace.place, last_restart=restart) if restart else namespace.place
+
+
 def render_for(
-    namespace: Namespace, document: Document, preset: PresetVersion | None, defaults_version: int | None
+    namespace: Namespace,
+    document: Document,
+    preset: PresetVersion | None,
+    defaults_version: int | None,
+    base: Rendering | None = None,
 ) -> tuple[Rendering, tuple[Problem, ...]]:
-    """An unsaved row, and the warnings."""
-    rendered = render(document, namespace.place, preset.layer if preset else None, defaults_version)
+    """An unsaved row to follow `base`, and the warnings."""
+    return render_at(place_after(base, namespace), document, preset, defaults_version)
+
+
+def render_at(
+    place: Place, document: Document, preset: PresetVersion | None, defaults_version: int | None
+) -> tuple[Rendering, tuple[Problem, ...]]:
+    rendered = render(document, place, preset.layer if preset else None, defaults_version)
     rendering = Rendering(
         document=document.text,
         preset_version=preset,
         preset_is_default=preset is not None and document.preset is None,
         defaults_version=rendered.defaults_version,
-        place=asdict(namespace.place),
+        place=asdict(place),
         effective_spec=rendered.effective_spec,
         # There are dozens of them, and asdict would copy each deeply.
         values=[{"path": each.path, "value": each.value, "layer": each.layer} for each in rendered.values],
