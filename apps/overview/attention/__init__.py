@@ -1,0 +1,1 @@
+"""What needs a person now: the home page's answer."""
