@@ -89,10 +89,33 @@ class Launch:
 
 
 @dataclass(frozen=True)
+class Recognition:
+    """How convert and import know the server in someone else's manifest, and read its settings there."""
+
+    program: str  # a pattern for the whole name of its program or Python module
+    image: str  # a pattern for part of its images' names, since people copy them under names of their own
+    model_names: tuple[str, ...] = ()  # the flags and VARIABLES that name the model, the most telling first
+    port_variables: tuple[str, ...] = ()  # read where no flag gives the port
+    image_port: int | None = None  # the image's own, where Modelward's differs
+
+
+@dataclass(frozen=True)
+class KServeStock:
+    """How KServe's own serving runtimes know the server."""
+
+    model_format: str | None = None
+    protocol: str | None = None  # without which KServe would choose another server for the format
+    model_name: Setting | None = None
+    switches: tuple[str, ...] = ()  # generated flags that the serving runtime will not have
+
+
+@dataclass(frozen=True)
 class Runtime:
     name: str
     launch: Callable[[Server], Launch]
     aliases: tuple[str, ...] = ()
+    recognition: Recognition | None = None
+    kserve: KServeStock = KServeStock()
     image: str | None = None
     gpu_image: str | None = None  # when NVIDIA GPUs need another
     needs_gpu: bool = False

@@ -3,7 +3,17 @@
 from controlplane.domain.flags import FlagStyle
 from controlplane.domain.panels import panel
 from controlplane.domain.panels.measures import Gauge, Metric, Rate
-from controlplane.domain.runtimes.base import CACHE_DIRECTORY, Launch, Port, Runtime, Server, Setting, cache_variables
+from controlplane.domain.runtimes.base import (
+    CACHE_DIRECTORY,
+    KServeStock,
+    Launch,
+    Port,
+    Recognition,
+    Runtime,
+    Server,
+    Setting,
+    cache_variables,
+)
 from controlplane.domain.runtimes.samples import completion
 
 _STYLE = FlagStyle(
@@ -79,6 +89,13 @@ RUNTIME = Runtime(
     metrics_flag="metrics",
     queue_metric="llamacpp:requests_deferred",
     panels=_PANELS,
+    recognition=Recognition(
+        program="llama-server",
+        image=r"llama[.-]cpp",
+        model_names=("alias", "hf-repo"),
+        port_variables=("LLAMA_ARG_PORT",),
+    ),
+    kserve=KServeStock(model_name=Setting("args", "alias")),
     sample_requests=completion,
     api_key_settings=(Setting("args", "api-key"), Setting("args", "api-key-file"), Setting("env", "LLAMA_API_KEY")),
 )

@@ -6,7 +6,16 @@ from controlplane.domain.flags import literal, setting_text
 from controlplane.domain.json_types import JsonObject
 from controlplane.domain.panels import panel
 from controlplane.domain.panels.measures import Gauge, Metric, Rate
-from controlplane.domain.runtimes.base import Launch, Port, Runtime, Server, Setting, variables
+from controlplane.domain.runtimes.base import (
+    KServeStock,
+    Launch,
+    Port,
+    Recognition,
+    Runtime,
+    Server,
+    Setting,
+    variables,
+)
 from controlplane.domain.runtimes.samples import SampleRequest, in_path, v2_inference
 
 _IMPLEMENTATIONS = {
@@ -90,5 +99,7 @@ RUNTIME = Runtime(
     metrics_path_setting=Setting("env", "MLSERVER_METRICS_ENDPOINT"),
     metrics_path_movable=True,
     panels=_PANELS,
+    recognition=Recognition(program="mlserver", image="mlserver", model_names=("MLSERVER_MODEL_NAME",)),
+    kserve=KServeStock("sklearn", "v2", model_name=Setting("env", "MLSERVER_MODEL_NAME")),
     sample_requests=_sample_requests,
 )

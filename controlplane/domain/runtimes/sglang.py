@@ -3,7 +3,17 @@
 from controlplane.domain.flags import FlagStyle
 from controlplane.domain.panels import panel
 from controlplane.domain.panels.measures import Gauge, Metric, Overlap, Rate
-from controlplane.domain.runtimes.base import Launch, Port, Runtime, Server, Setting, cache_variables, hub_or_path
+from controlplane.domain.runtimes.base import (
+    KServeStock,
+    Launch,
+    Port,
+    Recognition,
+    Runtime,
+    Server,
+    Setting,
+    cache_variables,
+    hub_or_path,
+)
 from controlplane.domain.runtimes.samples import completion
 
 _STYLE = FlagStyle(
@@ -75,6 +85,10 @@ RUNTIME = Runtime(
     },
     group_args=_group_args,
     panels=_PANELS,
+    recognition=Recognition(
+        program=r"sglang|sglang\.launch_server", image="sglang", model_names=("served-model-name", "model-path")
+    ),
+    kserve=KServeStock(model_name=Setting("args", "served-model-name")),
     sample_requests=completion,
     api_key_settings=(Setting("args", "api-key"),),
 )

@@ -8,7 +8,16 @@ from controlplane.domain.flags import FlagStyle, setting_text
 from controlplane.domain.json_types import JsonObject
 from controlplane.domain.panels import panel
 from controlplane.domain.panels.measures import MICROSECONDS, Metric, Rate
-from controlplane.domain.runtimes.base import CONFIG_DIRECTORY, Launch, Port, Runtime, Server, Setting
+from controlplane.domain.runtimes.base import (
+    CONFIG_DIRECTORY,
+    KServeStock,
+    Launch,
+    Port,
+    Recognition,
+    Runtime,
+    Server,
+    Setting,
+)
 from controlplane.domain.runtimes.samples import SampleRequest, in_path, v1_prediction
 
 _STYLE = FlagStyle(underscores=True, true="--{}=true", false="--{}=false")
@@ -159,5 +168,11 @@ RUNTIME = Runtime(
     metrics_path_movable=True,
     metrics_flag="monitoring_config_file",
     panels=_PANELS,
+    recognition=Recognition(
+        program=r"tensorflow_model_server|tf_serving_entrypoint\.sh",
+        image=r"tensorflow[-/_]serving|\btf-?serving\b",
+        model_names=("model_name", "MODEL_NAME"),
+    ),
+    kserve=KServeStock("tensorflow", model_name=Setting("args", "model_name"), switches=("enable_batching",)),
     sample_requests=_sample_requests,
 )

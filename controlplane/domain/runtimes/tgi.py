@@ -5,7 +5,16 @@ from controlplane.domain.json_types import JsonObject
 from controlplane.domain.panels import panel
 from controlplane.domain.panels.measures import Gauge, Metric, Rate
 from controlplane.domain.paths import Member
-from controlplane.domain.runtimes.base import Launch, Port, Runtime, Server, Setting, cache_variables, hub_or_path
+from controlplane.domain.runtimes.base import (
+    Launch,
+    Port,
+    Recognition,
+    Runtime,
+    Server,
+    Setting,
+    cache_variables,
+    hub_or_path,
+)
 from controlplane.domain.runtimes.samples import PROMPT, SampleRequest
 
 _STYLE = FlagStyle(aliases={"p": "port"})
@@ -61,6 +70,13 @@ RUNTIME = Runtime(
     queue_metric="tgi_queue_size",
     parallelism={"tensor": Setting("args", "num-shard")},
     panels=_PANELS,
+    recognition=Recognition(
+        program="text-generation-launcher",
+        image=r"text-generation-inference|\btgi\b",
+        model_names=("model-id", "MODEL_ID"),
+        port_variables=("AIP_HTTP_PORT", "PORT"),
+        image_port=80,
+    ),
     sample_requests=_sample_requests,
     api_key_settings=(Setting("args", "api-key"), Setting("env", "API_KEY")),
 )

@@ -6,7 +6,16 @@ from controlplane.domain.flags import FlagStyle, setting_text
 from controlplane.domain.json_types import JsonObject
 from controlplane.domain.panels import panel
 from controlplane.domain.panels.measures import MICROSECONDS, Metric, Rate
-from controlplane.domain.runtimes.base import CONFIG_DIRECTORY, Launch, Port, Runtime, Server, Setting
+from controlplane.domain.runtimes.base import (
+    CONFIG_DIRECTORY,
+    KServeStock,
+    Launch,
+    Port,
+    Recognition,
+    Runtime,
+    Server,
+    Setting,
+)
 from controlplane.domain.runtimes.samples import SAMPLE_ROW, SampleRequest, in_path
 
 _ANY_ADDRESS = "http://0.0.0.0:"
@@ -131,5 +140,7 @@ RUNTIME = Runtime(
         "metrics": Port(8082, Setting("runtimeConfig", "metrics_address", is_address=True)),
     },
     panels=_PANELS,
+    recognition=Recognition(program="torchserve", image="torchserve"),
+    kserve=KServeStock("pytorch"),
     sample_requests=_sample_requests,
 )

@@ -6,7 +6,7 @@ from controlplane.domain.flags import FlagStyle
 from controlplane.domain.json_types import JsonObject
 from controlplane.domain.panels import panel
 from controlplane.domain.panels.measures import MICROSECONDS, Gauge, Metric, Rate
-from controlplane.domain.runtimes.base import Launch, Port, Runtime, Server, Setting
+from controlplane.domain.runtimes.base import KServeStock, Launch, Port, Recognition, Runtime, Server, Setting
 from controlplane.domain.runtimes.samples import SampleRequest, v2_inference
 
 _STYLE = FlagStyle(aliases={"model-store": "model-repository"}, true="--{}=true", false="--{}=false")
@@ -61,5 +61,7 @@ RUNTIME = Runtime(
     },
     queue_metric="nv_inference_pending_request_count",
     panels=_PANELS,
+    recognition=Recognition(program="tritonserver", image="tritonserver"),
+    kserve=KServeStock("triton", "v2", switches=("allow-metrics",)),
     sample_requests=_sample_requests,
 )

@@ -5,8 +5,10 @@ from controlplane.domain.json_types import JsonObject
 from controlplane.domain.panels import panel
 from controlplane.domain.panels.measures import Gauge, Metric, Overlap, Quotient, Rate
 from controlplane.domain.runtimes.base import (
+    KServeStock,
     Launch,
     Port,
+    Recognition,
     Runtime,
     Server,
     Setting,
@@ -131,6 +133,12 @@ RUNTIME = Runtime(
     },
     group_args=_group_args,
     panels=_PANELS,
+    recognition=Recognition(
+        program=r"vllm|vllm\.entrypoints\.[\w.]+",
+        image=r"vllm|\bllm-d(-(cuda|rocm|xpu|cpu|hpu|aws|dev))?$",
+        model_names=("served-model-name", "model"),
+    ),
+    kserve=KServeStock("vLLM", model_name=Setting("args", "served-model-name")),
     sample_requests=completion,
     api_key_settings=(Setting("args", "api-key"), Setting("env", "VLLM_API_KEY")),
 )
