@@ -14,7 +14,7 @@ from controlplane.clients.deadline import ask_all
 from controlplane.clients.kubernetes import ClusterError, ClusterUnreachable, KubeClient
 from controlplane.domain.cluster_login import account_namespace_of
 from controlplane.domain.kinds import KINDS, Kind
-from controlplane.domain.rbac import NAMESPACE_NEEDS, NODE_NEED, Need
+from controlplane.domain.rbac import NAMESPACE_NEEDS, NODE_NEED, READ, Need
 
 FIRST_ANSWER_SECONDS = 6.0
 RIGHTS_SECONDS = 20.0
@@ -44,6 +44,10 @@ class NamespaceRights:
     checked: bool
     missing_rights: list[MissingRight]
 
+    @property
+    def may_read(self) -> bool:
+        return self.checked and not any(verb in READ for right in self.missing_rights for verb in right.verbs)
+
 
 @dataclass(frozen=True)
 class ClusterCheck:
@@ -58,6 +62,10 @@ class ClusterCheck:
     @property
     def ready(self) -> bool:
         return self.reachable and all(each.checked and not each.missing_rights for each in self.namespaces)
+
+    @property
+    def may_read(self) -> bool:
+        return self.reachable and all(each.may_read for each in self.namespaces)
 
 
 def check_cluster(*, actor: User, cluster: Cluster, namespace: str = "") -> ClusterCheck:

@@ -72,9 +72,14 @@ def preset_names(team: Team) -> list[str]:
 
 
 def rbac_manifest(
-    user: User, cluster: Cluster | None, *, cluster_wide: bool = False, list_nodes: bool = False
+    user: User,
+    cluster: Cluster | None,
+    *,
+    cluster_wide: bool = False,
+    list_nodes: bool = False,
+    read_only: bool = False,
 ) -> list[JsonObject]:
     """For the cluster's granted namespaces. With no cluster it makes the account whose token registers one."""
     require_admin(user)
     names = [namespace.name for namespace in cluster.namespaces.all()] if cluster else []
-    return manifest(None if cluster_wide else names, list_nodes=list_nodes)
+    return manifest(None if cluster_wide else names, list_nodes=list_nodes, read_only=read_only)

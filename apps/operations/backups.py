@@ -3,12 +3,14 @@
 Rows are read and written with the models as they were at the backup's migrations, never with today's.
 """
 
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+import tempfile
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
 from typing import IO
 
 from django.apps import apps
 from django.conf import settings
+from django.contrib.auth.hashers import UNUSABLE_PASSWORD_PREFIX
 from django.core.exceptions import ValidationError
 from django.core.management import call_command
 from django.core.management.color import no_style
@@ -16,9 +18,11 @@ from django.db import DatabaseError, DataError, IntegrityError, connection, tran
 from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.recorder import MigrationRecorder
 from django.db.migrations.state import ProjectState
-from django.db.models import Model
+from django.db.models import Model, Value
 from django.utils import timezone
 
+from apps.accounts.access import require_admin
+from apps.accounts.models import User
 from apps.accounts.rotation import forget_unreadable, unreadable_with
 from apps.audit.actions import SHELL, record
 from apps.drift.leases import live_workers
@@ -32,10 +36,32 @@ from controlplane.version import VERSION
 _BATCH = 200
 # They describe processes, which no backup brings back.
 _LEFT_OUT = {"drift.worker", "drift.watchlease"}
+# What is written in place of a model's column.
+_Hidden = Mapping[tuple[str, str], str]
 
 
 def back_up(file: IO[bytes]) -> int:
     """Returns the number of rows. They are of one moment, and nobody waits while they are read."""
+    rows = _write(file, hidden={})
+    # A read-only replica can be backed up too.
+    with suppress(DatabaseError):
+        record(SHELL, "backup.made", "the database", rows=rows)
+    return rows
+
+
+def backup_for_download(*, actor: User) -> tuple[str, IO[bytes]]:
+    """A name and a temporary file. A site admin may read all that it holds, so it holds no password hash."""
+    require_admin(actor)
+    with ExitStack() as on_failure:
+        file = on_failure.enter_context(tempfile.TemporaryFile())
+        rows = _write(file, hidden={("accounts.user", "password"): UNUSABLE_PASSWORD_PREFIX})
+        record(actor, "backup.made", "the database", rows=rows, downloaded=True)
+        on_failure.pop_all()
+    file.seek(0)
+    return f"modelward-{timezone.now():%Y%m%d-%H%M%S}.jsonl.gz", file
+
+
+def _write(file: IO[bytes], hidden: _Hidden) -> int:
     with startup.migration_lock(), _snapshot():
         startup.count_unapplied()
         executor = MigrationExecutor(connection)
@@ -43,11 +69,7 @@ def back_up(file: IO[bytes]) -> int:
         if not applied:
             raise Conflict("This database holds no Modelward data. Check DATABASE_URL or --data-dir.")
         header = Header(VERSION, timezone.now().isoformat(), [".".join(node) for node in applied])
-        rows = backup_file.write(file, header, _content(executor.loader.project_state(applied)))
-    # A read-only replica can be backed up too.
-    with suppress(DatabaseError):
-        record(SHELL, "backup.made", "the database", rows=rows)
-    return rows
+        return backup_file.write(file, header, _content(executor.loader.project_state(applied), hidden))
 
 
 def restore(backup: Reader, *, replace: bool, forget_lost: bool) -> list[str]:
@@ -90,13 +112,14 @@ def _models(state: ProjectState) -> dict[str, type[Model]]:
     return {name: found[name] for name in sorted(found.keys() - _LEFT_OUT) if name.partition(".")[0] in own}
 
 
-def _content(state: ProjectState) -> Iterator[Table | Row]:
+def _content(state: ProjectState, hidden: _Hidden) -> Iterator[Table | Row]:
     for name, model in _models(state).items():
         columns = [field.attname for field in model._meta.concrete_fields]
         yield Table(name, columns)
         # By its column, or a key that is a relation would sort by that model's own order.
         key = model._meta.pk.attname
-        rows = remaining = model._base_manager.order_by(key).values_list(*columns)
+        shown = [Value(hidden[name, column]) if (name, column) in hidden else column for column in columns]
+        rows = remaining = model._base_manager.order_by(key).values_list(*shown)
         while batch := list(remaining[:_BATCH]):
             yield from map(list, batch)
             remaining = rows.filter(**{f"{key}__gt": batch[-1][columns.index(key)]})

@@ -8,19 +8,18 @@ from datetime import datetime
 from itertools import accumulate
 from typing import Any
 
-from django.db.models import Count, Min, Q, QuerySet
+from django.db.models import Count, Min, QuerySet
 from django.utils import timezone
 from prometheus_client import Metric, generate_latest
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, HistogramMetricFamily, InfoMetricFamily
 from prometheus_client.registry import Collector
 from prometheus_client.utils import floatToGoString
 
-from apps.changes.models import OPEN, Change, PlanJob
+from apps.changes.models import OPEN, Change
 from apps.clusters.models import Cluster
 from apps.configs.models import Health, ServiceStatus, Sync
-from apps.delivery.models import Delivery
 from apps.drift.leases import live_workers
-from apps.notifications import models as notifications
+from apps.operations.backlog import backlog
 from apps.operations.models import Hold, Tally
 from controlplane import tallies
 from controlplane.version import VERSION
@@ -43,27 +42,14 @@ def _backlog(now: datetime) -> Iterator[Metric]:
     def seconds_since(moment: datetime | None) -> float:
         return max(0.0, (now - moment).total_seconds()) if moment else 0.0
 
-    lengths, ages = {}, {}
-    for name, (rows, due_at) in _queues(now).items():
-        found = rows.filter(**{f"{due_at}__lte": now}).aggregate(length=Count("pk"), oldest=Min(due_at))
-        lengths[name], ages[name] = found["length"], seconds_since(found["oldest"])
+    queues = backlog(now)
+    lengths: dict[str, float] = {queue.name: queue.length for queue in queues}
+    ages = {queue.name: seconds_since(queue.oldest_due_at) for queue in queues}
     yield _gauges("modelward_queue_length", "Work that is due.", "queue", lengths)
     yield _gauges("modelward_queue_age_seconds", "How long the oldest due work has waited.", "queue", ages)
     heard_at = Cluster.objects.filter(reachable=True).aggregate(oldest=Min("last_seen_at"))["oldest"]
     lag = max(seconds_since(heard_at), ages["checks"])
     yield GaugeMetricFamily("modelward_watch_lag_seconds", "How far the view of a reachable cluster is behind.", lag)
-
-
-def _queues(now: datetime) -> dict[str, tuple[QuerySet[Any], str]]:
-    """Only what a worker could do now: work for an unreachable or paused cluster says nothing about workers."""
-    reachable = Q(service__namespace__cluster__reachable=True)
-    deliveries = Delivery.objects.filter(reachable, held=False, service__namespace__cluster__writes_paused=False)
-    return {
-        "deliveries": (deliveries, "due_at"),
-        "checks": (ServiceStatus.objects.filter(reachable, service__deleted_at=None), "check_due_at"),
-        "plans": (PlanJob.objects.all(), "due_at"),
-        "notifications": (notifications.Delivery.objects.filter(state=notifications.State.PENDING), "due_at"),
-    }
 
 
 def _fleet() -> Iterator[Metric]:

@@ -14,8 +14,8 @@ from apps.accounts.queries import visible_events
 from apps.api.base import Route
 from apps.api.downloads import Download
 from apps.audit import exports
-from apps.audit.filters import AuditFilter
 from apps.audit.models import AuditEvent
+from apps.changes.trail import TrailFilter
 
 
 class AuditEventSerializer(serializers.Serializer[AuditEvent]):
@@ -30,7 +30,7 @@ class AuditEventSerializer(serializers.Serializer[AuditEvent]):
 
 class AuditRoute(Route):
     queryset = AuditEvent.objects.none()
-    filterset_class = AuditFilter
+    filterset_class = TrailFilter
 
 
 class Events(AuditRoute):

@@ -7,6 +7,7 @@ from apps.clusters.actions.environments import (
     remove_environment,
     remove_freeze,
     update_environment,
+    update_freeze,
 )
 from apps.clusters.actions.namespaces import grant_namespace, revoke_namespace, update_namespace
 
@@ -21,5 +22,6 @@ __all__ = [
     "revoke_namespace",
     "update_cluster",
     "update_environment",
+    "update_freeze",
     "update_namespace",
 ]

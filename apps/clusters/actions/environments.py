@@ -1,7 +1,7 @@
 """Environments and their freezes."""
 
 from dataclasses import asdict
-from typing import TypedDict, Unpack
+from typing import Any, TypedDict, Unpack
 
 from django.utils import timezone
 
@@ -81,15 +81,21 @@ def remove_environment(*, actor: User, environment: Environment) -> None:
 
 def add_freeze(*, actor: User, environment: Environment, reason: str, schedule: Schedule) -> Freeze:
     require_admin(actor)
-    schedule = schedule.checked()
-    if schedule.span_from(timezone.now()) is None:
-        raise InvalidInput.at("ends_at", "This freeze is already over. Check the date and the time zone.")
+    freeze = Freeze(environment=environment, reason=reason, created_by=actor, **_columns_of(schedule))
     with writing(environment):
-        freeze = Freeze(environment=environment, reason=reason, created_by=actor, **asdict(schedule))
-        freeze.weekdays = list(schedule.weekdays)
         require_valid(freeze)
         freeze.save()
         _record_freeze(actor, "freeze.added", freeze)
+    return freeze
+
+
+def update_freeze(*, actor: User, freeze: Freeze, reason: str, schedule: Schedule) -> Freeze:
+    """Unlike removing one and adding another, this leaves no moment in which waiting changes could land."""
+    require_admin(actor)
+    columns = _columns_of(schedule)
+    with writing(freeze):
+        if changes := save_changes(freeze, {"reason": reason, **columns}):
+            record(actor, "freeze.updated", freeze.environment, id=freeze.pk, **changes)
     return freeze
 
 
@@ -98,6 +104,13 @@ def remove_freeze(*, actor: User, freeze: Freeze) -> None:
     with writing(freeze):
         _record_freeze(actor, "freeze.removed", freeze)
         freeze.delete()
+
+
+def _columns_of(schedule: Schedule) -> dict[str, Any]:
+    schedule = schedule.checked()
+    if schedule.span_from(timezone.now()) is None:
+        raise InvalidInput.at("ends_at", "This freeze is already over. Check the date and the time zone.")
+    return {**asdict(schedule), "weekdays": list(schedule.weekdays)}
 
 
 def _record_freeze(actor: User, action: str, freeze: Freeze) -> None:

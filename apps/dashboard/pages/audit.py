@@ -7,13 +7,13 @@ from django.shortcuts import render
 from django.urls import path
 
 from apps.accounts.queries import visible_events
-from apps.audit.filters import AuditFilter
 from apps.audit.models import AuditEvent
+from apps.changes.trail import TrailFilter
 from apps.dashboard.base import PageRequest, page_of
 
 
 def events(request: PageRequest) -> HttpResponse:
-    filters = AuditFilter(request.GET, visible_events(request.user))
+    filters = TrailFilter(request.GET, visible_events(request.user))
     problems = filters.errors
     page = page_of(request, filters.qs.none() if problems else filters.qs)
     context = {"page": page, "rows": [(event, _details(event)) for event in page], "problems": problems}

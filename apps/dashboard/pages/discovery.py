@@ -1,5 +1,6 @@
 """Model servers that Modelward does not manage, and importing them."""
 
+from collections import Counter
 from typing import Any
 
 from django import forms
@@ -67,9 +68,19 @@ def discovered(request: PageRequest, cluster: str) -> HttpResponse:
     editable = visible_namespaces(request.user).filter(cluster=place, team__in=teams_of(request.user, Role.EDITOR))
     context["editable"] = set(editable.values_list("name", flat=True))
     try:
-        context["found"] = discover(request.user, place, namespace=namespace, everything=bool(request.GET.get("all")))
+        found = discover(request.user, place, namespace=namespace, everything=bool(request.GET.get("all")))
     except Unavailable as error:
         context["error"] = error.detail
+    else:
+        search = request.GET.get("search", "").strip().lower()
+        rows = [each for each in found.results if search in f"{each.name} {each.image or ''}".lower()]
+        context |= {
+            "found": found,
+            # What can be imported at once comes first.
+            "rows": sorted(rows, key=lambda each: (bool(each.obstacle), bool(each.claim))),
+            "free": sum(not each.obstacle and not each.claim for each in rows),
+            "claims": Counter(each.claim.tool_title for each in rows if each.claim).most_common(),
+        }
     return render(request, "discovery/table.html", context)
 
 
@@ -77,8 +88,10 @@ def workload(request: PageRequest, cluster: str, namespace: str, kind: str, name
     place = get_namespace(request.user, cluster, namespace)
     require_role(request.user, place.team, Role.EDITOR)
     found = find_discovered(place, kind, name)
-    data = request.POST if request.method == "POST" else None
-    form = ImportForm(data, claim=found.claim, initial={"service": found.service})
+    is_post, suggested = request.method == "POST", {"service": found.service}
+    # Where nothing has to be decided first, the page opens with its plan.
+    unasked = None if found.claim or found.obstacle else suggested
+    form = ImportForm(request.POST if is_post else unasked, claim=found.claim, initial=suggested)
     context: dict[str, Any] = {"place": place, "found": found, "form": form}
     if form.is_valid():
         with refusals_on(form):
@@ -89,11 +102,11 @@ def workload(request: PageRequest, cluster: str, namespace: str, kind: str, name
                 service=form.cleaned_data["service"],
                 take_from=found.claim.tool if found.claim else "",
             )
-            if "preview" not in request.POST:
+            if is_post and "preview" not in request.POST:
                 return show_proposal(request, propose(actor=request.user, request=wanted), "/discovery/")
             context |= plan_context(request, review_of(request.user, make_plan(request.user, wanted)))
     context["preview"] = preview_of(found, form.cleaned_data["service"] if form.is_valid() else "")
-    return render(request, "discovery/workload.html", context, status=400 if form.errors else 200)
+    return render(request, "discovery/workload.html", context, status=400 if is_post and form.errors else 200)
 
 
 @require_POST

@@ -14,7 +14,7 @@ from apps.accounts.access import require_admin, teams_of
 from apps.accounts.models import Role, Team, User
 from apps.accounts.queries import one
 from apps.dashboard.base import PageRequest, live_part, page_of, refusals_as_messages, refusals_on
-from apps.dashboard.pages.accounts.responses import form_page, shown_once
+from apps.dashboard.form_pages import Crumbs, form_page, shown_once
 from apps.notifications import actions, channels, queries
 from apps.notifications.filters import DeliveryFilter
 from apps.notifications.models import EVENTS, Channel, Kind
@@ -40,7 +40,8 @@ class ChannelForm(forms.Form):
         if channel:
             self.initial = {**forms.model_to_dict(channel), "recipients": ", ".join(channel.recipients)}
             self.fields["url"].required = False
-            self.fields["url"].help_text = "Leave it empty to keep the stored one."
+            renewal = " Entering it again makes a new signing secret." if kind == Kind.WEBHOOK else ""
+            self.fields["url"].help_text = f"Leave it empty to keep the stored one.{renewal}"
             del self.fields["team"]
         else:
             self._offer_teams(user)
@@ -59,6 +60,10 @@ class ChannelForm(forms.Form):
     def clean_recipients(self) -> list[str]:
         address = forms.EmailField(max_length=254)
         return [address.clean(each) for each in self.cleaned_data["recipients"].replace(",", " ").split()]
+
+
+def _crumbs() -> Crumbs:
+    return [(reverse("notifications"), "Notifications")]
 
 
 def _log(request: PageRequest) -> dict[str, Any]:
@@ -83,8 +88,7 @@ def deliveries(request: PageRequest) -> HttpResponse:
 def _saved(request: PageRequest, channel: Channel, secret: str) -> HttpResponse:
     if secret:
         advice = "The receiver needs it to check the header X-Modelward-Signature."
-        back = reverse("notifications")
-        return shown_once(request, secret, title=f"Signing secret of {channel}", advice=advice, back=back)
+        return shown_once(request, secret, title=f"Signing secret of {channel}", advice=advice, crumbs=_crumbs())
     messages.success(request, f"{channel} is saved.")
     return redirect("notifications")
 
@@ -100,7 +104,7 @@ def new_channel(request: PageRequest, kind: str) -> HttpResponse:
     if form.is_valid():
         with refusals_on(form):
             return _saved(request, *channels.create_channel(actor=request.user, kind=kind, **form.cleaned_data))
-    return form_page(request, form, f"New channel: {Kind(kind).label}", reverse("notifications"), submit="Add channel")
+    return form_page(request, form, f"New channel: {Kind(kind).label}", _crumbs(), submit="Add channel")
 
 
 def edit_channel(request: PageRequest, channel_id: int) -> HttpResponse:
@@ -110,7 +114,7 @@ def edit_channel(request: PageRequest, channel_id: int) -> HttpResponse:
     if form.is_valid():
         with refusals_on(form):
             return _saved(request, *channels.update_channel(actor=request.user, channel=channel, **form.cleaned_data))
-    return form_page(request, form, title, reverse("notifications"), intro=channel.get_kind_display())
+    return form_page(request, form, title, _crumbs(), intro=channel.get_kind_display())
 
 
 @require_POST

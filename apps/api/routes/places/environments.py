@@ -1,5 +1,6 @@
 """Environments and their freezes."""
 
+from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
@@ -131,6 +132,16 @@ class OneFreeze(PlaceRoute):
     @extend_schema(responses=FreezeSerializer)
     def get(self, request: Request, environment: str, freeze_id: int) -> Response:
         return Response(FreezeSerializer(queries.get_freeze(self.user, environment, freeze_id)).data)
+
+    @extend_schema(request=FreezeSerializer, responses=FreezeSerializer)
+    def patch(self, request: Request, environment: str, freeze_id: int) -> Response:
+        freeze = queries.get_freeze(self.user, environment, freeze_id)
+        values = self.settings_in(FreezeSerializer, freeze)
+        reason = values.pop("reason", freeze.reason)
+        actions.update_freeze(
+            actor=self.user, freeze=freeze, reason=reason, schedule=replace(freeze.schedule, **values)
+        )
+        return Response(FreezeSerializer(freeze).data)
 
     @extend_schema(responses={204: None})
     def delete(self, request: Request, environment: str, freeze_id: int) -> Response:

@@ -10,11 +10,15 @@ from django.views.decorators.http import require_POST
 from apps.accounts import actions, passwords, queries, tokens
 from apps.accounts.access import teams_of
 from apps.dashboard.base import PageRequest, refusals_on
+from apps.dashboard.form_pages import Crumbs, form_page, shown_once
 from apps.dashboard.pages.accounts.doorway import next_page
 from apps.dashboard.pages.accounts.forms import EmailForm, PasswordChangeForm, TokenForm
-from apps.dashboard.pages.accounts.responses import form_page, shown_once
 
 TOKEN_ADVICE = "Send it with each request, in the header Authorization: Bearer TOKEN."
+
+
+def _crumbs() -> Crumbs:
+    return [(reverse("account"), "Your account")]
 
 
 def account(request: PageRequest) -> HttpResponse:
@@ -29,8 +33,9 @@ def edit_email(request: PageRequest) -> HttpResponse:
     form = EmailForm(request.POST or None, initial={"email": request.user.email})
     if form.is_valid():
         actions.set_own_email(actor=request.user, **form.cleaned_data)
+        messages.success(request, "Your address is saved.")
         return redirect("account")
-    return form_page(request, form, "Your e-mail address", reverse("account"))
+    return form_page(request, form, "Your e-mail address", _crumbs())
 
 
 def change_password(request: PageRequest) -> HttpResponse:
@@ -41,16 +46,16 @@ def change_password(request: PageRequest) -> HttpResponse:
             update_session_auth_hash(request, request.user)
             messages.success(request, "Your password is changed, and your other sessions have ended.")
             return redirect("account")
-    return form_page(request, form, "Change your password", reverse("account"), submit="Change password")
+    return form_page(request, form, "Change your password", _crumbs(), submit="Change password")
 
 
 def new_token(request: PageRequest) -> HttpResponse:
     form = TokenForm(request.POST or None, teams_of(request.user))
     if form.is_valid():
         token, secret = tokens.create_token(actor=request.user, **form.cleaned_data)
-        return shown_once(request, secret, title=f"Token {token.name}", advice=TOKEN_ADVICE, back=reverse("account"))
+        return shown_once(request, secret, title=f"Token {token.name}", advice=TOKEN_ADVICE, crumbs=_crumbs())
     intro = "It acts as you. For a pipeline, ask a team's owner for a robot."
-    return form_page(request, form, "New token", reverse("account"), intro=intro, submit="Make token")
+    return form_page(request, form, "New token", _crumbs(), intro=intro, submit="Make token")
 
 
 @require_POST

@@ -9,10 +9,11 @@ from django.views.decorators.http import require_POST
 from apps.accounts import invitations, queries, teams, tokens
 from apps.accounts.access import has_role, require_admin, require_role
 from apps.accounts.models import Role, Team
+from apps.clusters.queries import visible_namespaces
 from apps.dashboard.base import PageRequest, page_of, refusals_as_messages, refusals_on
+from apps.dashboard.form_pages import Crumbs, form_page, shown_once
 from apps.dashboard.pages.accounts import forms
 from apps.dashboard.pages.accounts.account import TOKEN_ADVICE
-from apps.dashboard.pages.accounts.responses import form_page, shown_once
 from controlplane.domain.errors import NotFound
 
 
@@ -20,6 +21,10 @@ def _owned_team(request: PageRequest, name: str) -> Team:
     team = queries.get_team(request.user, name)
     require_role(request.user, team, Role.OWNER)
     return team
+
+
+def _crumbs_to(team: Team) -> Crumbs:
+    return [(reverse("teams"), "Teams"), (team.get_absolute_url(), team.name)]
 
 
 def team_list(request: PageRequest) -> HttpResponse:
@@ -34,7 +39,10 @@ def new_team(request: PageRequest) -> HttpResponse:
     if form.is_valid():
         with refusals_on(form):
             return redirect("team", teams.create_team(actor=request.user, **form.cleaned_data).name)
-    return form_page(request, form, "New team", reverse("teams"), submit="Add team")
+    intro = "A team owns services. As a site admin you have every role in it, without joining."
+    return form_page(
+        request, form, "New team", [(reverse("teams"), "Teams")], intro=intro, submit="Add team", is_step=True
+    )
 
 
 def team_page(request: PageRequest, name: str) -> HttpResponse:
@@ -44,6 +52,7 @@ def team_page(request: PageRequest, name: str) -> HttpResponse:
         "team": team,
         "is_owner": is_owner,
         "members": queries.members_of(team),
+        "namespaces": visible_namespaces(request.user).filter(team=team),
         "robots": queries.robots_of(team),
         "invitations": queries.open_invitations(request.user, team) if is_owner else [],
     }
@@ -70,7 +79,7 @@ def add_member(request: PageRequest, name: str) -> HttpResponse:
                 return redirect("team", name)
         except NotFound:
             form.add_error("username", "Nobody has this name. Check it under Users, or invite them.")
-    return form_page(request, form, f"Add a user to {team}", reverse("team", args=[name]), submit="Add")
+    return form_page(request, form, f"Add a user to {team}", _crumbs_to(team), submit="Add")
 
 
 def edit_member(request: PageRequest, name: str, username: str) -> HttpResponse:
@@ -81,7 +90,7 @@ def edit_member(request: PageRequest, name: str, username: str) -> HttpResponse:
         with refusals_on(form):
             teams.set_member(actor=request.user, team=team, username=username, **form.cleaned_data)
             return redirect("team", name)
-    return form_page(request, form, f"Role of {member}", reverse("team", args=[name]))
+    return form_page(request, form, f"Role of {member}", _crumbs_to(team))
 
 
 @require_POST
@@ -94,15 +103,15 @@ def remove_member(request: PageRequest, name: str, username: str) -> HttpRespons
 
 
 def invite(request: PageRequest, name: str) -> HttpResponse:
-    team, back = _owned_team(request, name), reverse("team", args=[name])
-    form = forms.InvitationForm(request.POST or None)
+    team = _owned_team(request, name)
+    form = forms.InvitationForm(request.POST or None, initial={"role": request.GET.get("role", Role.EDITOR)})
     if form.is_valid():
         invitation, secret = invitations.invite(actor=request.user, team=team, **form.cleaned_data)
         link = request.build_absolute_uri(reverse("join", args=[secret]))
         advice = f"Whoever opens it first, within {invitations.LIFE.days} days, joins as {invitation.role}."
-        return shown_once(request, link, title=f"Invitation to {team}", advice=advice, back=back)
+        return shown_once(request, link, title=f"Invitation to {team}", advice=advice, crumbs=_crumbs_to(team))
     intro = "You get a link to pass on. It works for newcomers and for people who have an account."
-    return form_page(request, form, f"Invite someone to {team}", back, intro=intro, submit="Make link")
+    return form_page(request, form, f"Invite someone to {team}", _crumbs_to(team), intro=intro, submit="Make link")
 
 
 @require_POST
@@ -123,9 +132,7 @@ def new_robot(request: PageRequest, name: str) -> HttpResponse:
             robot = teams.set_robot(actor=request.user, team=team, **form.cleaned_data)
             return redirect("robot", name, robot.user.short_name)
     intro = "A robot is for pipelines. It uses tokens, cannot log in, and never approves."
-    return form_page(
-        request, form, f"New robot in {team}", reverse("team", args=[name]), intro=intro, submit="Add robot"
-    )
+    return form_page(request, form, f"New robot in {team}", _crumbs_to(team), intro=intro, submit="Add robot")
 
 
 def robot_page(request: PageRequest, name: str, robot_name: str) -> HttpResponse:
@@ -139,12 +146,15 @@ def robot_page(request: PageRequest, name: str, robot_name: str) -> HttpResponse
 
 
 def new_robot_token(request: PageRequest, name: str, robot_name: str) -> HttpResponse:
-    robot, back = queries.get_robot(_owned_team(request, name), robot_name), reverse("robot", args=[name, robot_name])
+    robot = queries.get_robot(_owned_team(request, name), robot_name)
+    crumbs = [*_crumbs_to(robot.team), (reverse("robot", args=[name, robot_name]), robot_name)]
     form = forms.RobotTokenForm(request.POST or None)
     if form.is_valid():
         token, secret = tokens.create_token(actor=request.user, robot=robot, **form.cleaned_data)
-        return shown_once(request, secret, title=f"Token {token.name} of {robot.user}", advice=TOKEN_ADVICE, back=back)
-    return form_page(request, form, f"New token for {robot.user}", back, submit="Make token")
+        return shown_once(
+            request, secret, title=f"Token {token.name} of {robot.user}", advice=TOKEN_ADVICE, crumbs=crumbs
+        )
+    return form_page(request, form, f"New token for {robot.user}", crumbs, submit="Make token")
 
 
 @require_POST

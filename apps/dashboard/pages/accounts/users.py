@@ -10,8 +10,8 @@ from django.views.decorators.http import require_POST
 from apps.accounts import actions, identities, passwords, queries
 from apps.accounts.access import require_admin
 from apps.dashboard.base import PageRequest, page_of, refusals_as_messages, refusals_on
+from apps.dashboard.form_pages import form_page, shown_once
 from apps.dashboard.pages.accounts.forms import GroupMappingForm, UserChangeForm, UserForm
-from apps.dashboard.pages.accounts.responses import form_page, shown_once
 
 
 def user_list(request: PageRequest) -> HttpResponse:
@@ -26,7 +26,7 @@ def new_user(request: PageRequest) -> HttpResponse:
         with refusals_on(form):
             return password_link(request, actions.create_user(actor=request.user, **form.cleaned_data).username)
     intro = "You get a link with which they set their password. To bring someone into a team, invite them there."
-    return form_page(request, form, "New user", reverse("users"), intro=intro, submit="Add user")
+    return form_page(request, form, "New user", [(reverse("users"), "Users")], intro=intro, submit="Add user")
 
 
 def user_page(request: PageRequest, username: str) -> HttpResponse:
@@ -55,16 +55,19 @@ def password_link(request: PageRequest, username: str) -> HttpResponse:
         _, secret = passwords.create_password_link(actor=request.user, user=person)
         link = request.build_absolute_uri(reverse("password-reset", args=[secret]))
         advice = f"Pass it to {person} alone. It sets their password once, within a day."
-        return shown_once(request, link, title=f"Password link for {person}", advice=advice, back=back)
+        crumbs = [(reverse("users"), "Users"), (back, username)]
+        return shown_once(request, link, title=f"Password link for {person}", advice=advice, crumbs=crumbs)
     return redirect(back)
 
 
 def group_mappings(request: PageRequest) -> HttpResponse:
     mappings = queries.group_mappings(request.user)
-    form = GroupMappingForm(request.POST or None)
+    form = GroupMappingForm(request.POST or None, initial=request.GET.dict())
     if form.is_valid():
-        identities.map_group(actor=request.user, **form.cleaned_data)
-        return redirect("group-mappings")
+        with refusals_on(form):
+            identities.map_group(actor=request.user, **form.cleaned_data)
+            messages.success(request, "The mapping is saved.")
+            return redirect("group-mappings")
     context = {"page": page_of(request, mappings), "form": form, "issuer": settings.OIDC_ISSUER}
     return render(request, "accounts/groups.html", context, status=400 if form.is_bound else 200)
 

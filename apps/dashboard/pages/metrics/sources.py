@@ -10,24 +10,10 @@ from django.urls import path
 from django.views.decorators.http import require_POST, require_safe
 
 from apps.dashboard.base import PageRequest, refusals_on
+from apps.dashboard.form_pages import FoldedForm, PairsField, posted
 from apps.metrics import sources
 from apps.metrics.models import Source
 from controlplane.domain.panels.source_rules import LONGEST_SCRAPE_INTERVAL
-
-
-class PairsField(forms.CharField):
-    """A `name=value` on each line."""
-
-    widget = forms.Textarea({"rows": 2, "class": "code"})
-
-    def prepare_value(self, value: Any) -> Any:
-        return "\n".join(f"{name}={text}" for name, text in value.items()) if isinstance(value, dict) else value
-
-    def clean(self, value: Any) -> dict[str, str]:
-        pairs = [line.partition("=") for line in super().clean(value).splitlines() if line.strip()]
-        if not all(sign for _, sign, _ in pairs):
-            raise forms.ValidationError("Write one name=value on each line.")
-        return {name.strip(): text.strip() for name, _, text in pairs}
 
 
 def _secret(label: str, help_text: str = "") -> forms.CharField:
@@ -35,7 +21,7 @@ def _secret(label: str, help_text: str = "") -> forms.CharField:
     return forms.CharField(label=label, required=False, max_length=8000, widget=widget, help_text=help_text)
 
 
-class SourceForm(forms.Form):
+class SourceForm(FoldedForm):
     url = forms.CharField(
         label="URL", max_length=400, help_text="Prometheus, Thanos or Mimir, up to but without /api/v1."
     )
@@ -60,6 +46,11 @@ class SourceForm(forms.Form):
         required=False, help_text="Such as cluster=eu-1, where one Prometheus holds the series of several clusters."
     )
 
+    folded = {
+        "Login and certificate": ("token", "username", "password", "clear_login", "ca"),
+        "A Prometheus that several clusters share": ("headers", "series_labels"),
+    }
+
     def settings(self) -> dict[str, Any]:
         values = dict(self.cleaned_data)
         login = ("token", "username", "password")
@@ -71,7 +62,7 @@ class SourceForm(forms.Form):
 def prometheus(request: PageRequest, name: str) -> HttpResponse:
     cluster = sources.administered_cluster(request.user, name)
     source = sources.source_of(cluster)
-    form = SourceForm(request.POST if request.method == "POST" else None, initial=vars(source or Source()))
+    form = SourceForm(posted(request), initial=vars(source or Source()))
     if not (source and source.credentials):
         del form.fields["clear_login"]
     if form.is_valid():

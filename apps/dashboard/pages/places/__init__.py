@@ -2,7 +2,7 @@
 
 from django.urls import path
 
-from apps.dashboard.pages.places import access, clusters, environments, namespaces
+from apps.dashboard.pages.places import access, clusters, environments, freezes, namespaces
 
 _CLUSTER = "clusters/<slug:cluster>/"
 _NAMESPACE = f"{_CLUSTER}namespaces/<slug:namespace>/"
@@ -31,7 +31,8 @@ urlpatterns = [
     path(_ENVIRONMENT, environments.environment_page, name="environment"),
     path(f"{_ENVIRONMENT}edit/", environments.change, name="environment-edit"),
     path(f"{_ENVIRONMENT}remove/", environments.remove, name="environment-remove"),
-    path(f"{_ENVIRONMENT}freezes/once/", environments.add_freeze, {"weekly": False}, name="freeze-once"),
-    path(f"{_ENVIRONMENT}freezes/weekly/", environments.add_freeze, {"weekly": True}, name="freeze-weekly"),
-    path(f"{_ENVIRONMENT}freezes/<int:freeze_id>/remove/", environments.remove_freeze, name="freeze-remove"),
+    path(f"{_ENVIRONMENT}freezes/once/", freezes.add, {"weekly": False}, name="freeze-once"),
+    path(f"{_ENVIRONMENT}freezes/weekly/", freezes.add, {"weekly": True}, name="freeze-weekly"),
+    path(f"{_ENVIRONMENT}freezes/<int:freeze_id>/edit/", freezes.change, name="freeze-edit"),
+    path(f"{_ENVIRONMENT}freezes/<int:freeze_id>/remove/", freezes.remove, name="freeze-remove"),
 ]

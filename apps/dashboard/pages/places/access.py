@@ -24,9 +24,10 @@ def check(request: PageRequest, cluster: str) -> HttpResponse:
 
 def rbac(request: PageRequest, cluster: str | None = None) -> HttpResponse:
     found = queries.get_cluster(request.user, cluster) if cluster else None
-    options = {name: request.GET.get(name) == "true" for name in ("cluster_wide", "list_nodes")}
+    options = {name: request.GET.get(name) == "true" for name in ("cluster_wide", "list_nodes", "read_only")}
     manifest = "---\n".join(map(dump_yaml, queries.rbac_manifest(request.user, found, **options)))
     if "download" in request.GET:
         attachment = {"Content-Disposition": 'attachment; filename="modelward-rbac.yaml"'}
         return HttpResponse(manifest, content_type="application/yaml", headers=attachment)
-    return render(request, "places/rbac.html", {"cluster": found, "manifest": manifest, **options})
+    context = {"cluster": found, "manifest": manifest, "granted": list(found.namespaces.all()) if found else []}
+    return render(request, "places/rbac.html", context | options)

@@ -10,13 +10,14 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from apps.accounts.access import require_admin
-from apps.accounts.models import Team
 from apps.clusters import actions, queries
-from apps.clusters.models import Cluster, Environment, Namespace
+from apps.clusters.models import Cluster
 from apps.dashboard.base import PageRequest, page_of
-from apps.dashboard.pages.places.editing import TypeTheName, edit, posted
+from apps.dashboard.form_pages import PairsField, posted
+from apps.dashboard.pages.places.editing import TypeTheName, crumbs_to, edit
 from apps.dashboard.pages.places.login_forms import WAYS
 from apps.metrics.registration import register_with_prometheus
+from apps.metrics.sources import source_of
 
 _TABS = [(way, form.title) for way, form in WAYS.items()]
 
@@ -28,36 +29,28 @@ class ScrapeForm(forms.Form):
         widget=forms.RadioSelect,
         help_text="The Prometheus Operator, as in kube-prometheus-stack, ignores annotations and needs PodMonitors.",
     )
-    monitor_labels = forms.CharField(
+    monitor_labels = PairsField(
         label="Labels of each PodMonitor",
         required=False,
         widget=forms.Textarea({"rows": 3, "class": "code", "placeholder": "release=kube-prometheus-stack"}),
         help_text="What the podMonitorSelector of your Prometheus asks for: one key=value on each line.",
     )
 
-    def clean_monitor_labels(self) -> dict[str, str]:
-        pairs = [line.partition("=") for line in self.cleaned_data["monitor_labels"].splitlines() if line.strip()]
-        if not all(equals for _, equals, _ in pairs):
-            raise forms.ValidationError("Write each label as key=value, on a line of its own.")
-        return {key.strip(): value.strip() for key, _, value in pairs}
-
 
 def cluster_list(request: PageRequest) -> HttpResponse:
     clusters = queries.with_visible_namespaces(request.user, queries.visible_clusters(request.user))
-    context: dict[str, Any] = {"page": page_of(request, clusters)}
-    if request.user.is_superuser and not Namespace.objects.exists():
-        context["setup"] = {
-            "cluster": Cluster.objects.first(),
-            "environment": Environment.objects.first(),
-            "team": Team.objects.first(),
-        }
-    return render(request, "places/clusters.html", context)
+    return render(request, "places/clusters.html", {"page": page_of(request, clusters)})
 
 
 def cluster_page(request: PageRequest, cluster: str) -> HttpResponse:
     found = queries.get_cluster(request.user, cluster)
     namespaces = queries.visible_namespaces(request.user).filter(cluster=found)
-    context = {"cluster": found, "labels": found.monitor_labels.items(), "page": page_of(request, namespaces)}
+    context = {
+        "cluster": found,
+        "labels": found.monitor_labels.items(),
+        "page": page_of(request, namespaces),
+        "source": source_of(found),
+    }
     return render(request, "places/cluster.html", context)
 
 
@@ -76,7 +69,9 @@ def register(request: PageRequest) -> HttpResponse:
         "ways": _TABS,
         "way": way,
     }
-    return edit(request, form, save, done="The cluster is registered.", back=reverse("clusters"), **context)
+    return edit(
+        request, form, save, done="The cluster is registered.", crumbs=[(reverse("clusters"), "Clusters")], **context
+    )
 
 
 def change_login(request: PageRequest, cluster: str) -> HttpResponse:
@@ -90,24 +85,21 @@ def change_login(request: PageRequest, cluster: str) -> HttpResponse:
         return reverse("cluster-check", args=[cluster])
 
     context: dict[str, Any] = {"template": "places/login.html", "title": f"Login of {found}", "ways": _TABS, "way": way}
-    return edit(
-        request, form, save, done="The login is saved.", back=found.get_absolute_url(), cluster=found, **context
-    )
+    return edit(request, form, save, done="The login is saved.", crumbs=crumbs_to(found), cluster=found, **context)
 
 
 def change_scraping(request: PageRequest, cluster: str) -> HttpResponse:
     found = queries.get_cluster(request.user, cluster)
-    labels = "\n".join(f"{key}={value}" for key, value in found.monitor_labels.items())
 
     def save(values: dict[str, Any]) -> None:
         actions.update_cluster(actor=request.user, cluster=found, **values)
 
     return edit(
         request,
-        ScrapeForm(posted(request), initial={"scrape": found.scrape, "monitor_labels": labels}),
+        ScrapeForm(posted(request), initial={"scrape": found.scrape, "monitor_labels": found.monitor_labels}),
         save,
         done="The scrape settings are saved.",
-        back=found.get_absolute_url(),
+        crumbs=crumbs_to(found),
         title=f"Scraping in {found}",
         intro="A service takes these settings with its next change.",
     )
@@ -134,7 +126,7 @@ def remove(request: PageRequest, cluster: str) -> HttpResponse:
         TypeTheName(request, found.name),
         save,
         done=f"Cluster {found} is removed.",
-        back=found.get_absolute_url(),
+        crumbs=crumbs_to(found),
         title=f"Remove cluster {found}",
         intro="Modelward forgets the cluster and its credentials. Nothing in the cluster is touched.",
         submit="Remove",

@@ -5,11 +5,14 @@ from typing import Any
 
 from django import forms
 from django.contrib import messages
-from django.http import HttpResponse, QueryDict
-from django.shortcuts import redirect, render
+from django.http import HttpResponse
+from django.shortcuts import redirect
+from django.urls import reverse
 
 from apps.accounts.access import require_admin
+from apps.clusters.models import Cluster, Environment, Namespace
 from apps.dashboard.base import PageRequest, refusals_on
+from apps.dashboard.form_pages import Crumbs, form_page, posted
 
 NAME_HELP = "Lower-case letters, digits and hyphens. It never changes."
 
@@ -28,8 +31,13 @@ class TypeTheName(forms.Form):
         return self.expected
 
 
-def posted(request: PageRequest) -> QueryDict | None:
-    return request.POST if request.method == "POST" else None
+def crumbs_to(place: Cluster | Environment | Namespace) -> Crumbs:
+    own = (place.get_absolute_url(), place.name)
+    if isinstance(place, Namespace):
+        return [*crumbs_to(place.cluster), own]
+    if isinstance(place, Cluster):
+        return [(reverse("clusters"), "Clusters"), own]
+    return [(reverse("environments"), "Environments"), own]
 
 
 def edit(
@@ -38,15 +46,15 @@ def edit(
     save: Callable[[dict[str, Any]], str | None],
     *,
     done: str,
-    back: str,
-    template: str = "form.html",
+    title: str,
+    crumbs: Crumbs,
     **context: Any,
 ) -> HttpResponse:
-    """`save` may return the address to go to, in place of `back`."""
+    """`save` may return the address to go to, in place of the end of `crumbs`."""
     require_admin(request.user)
     if form.is_valid():
         with refusals_on(form):
             following = save(dict(form.cleaned_data))
             messages.success(request, done)
-            return redirect(following or back)
-    return render(request, template, {"form": form, "back": back, **context}, status=400 if form.is_bound else 200)
+            return redirect(following or crumbs[-1][0])
+    return form_page(request, form, title, crumbs, **context)

@@ -10,6 +10,7 @@ from apps.accounts.sealing import seal, unseal
 from apps.clusters.logins import kubeconfig_files
 from apps.clusters.models import Cluster
 from apps.dashboard.base import PageRequest
+from apps.dashboard.form_pages import FoldedForm
 from apps.dashboard.pages.places.editing import NAME_HELP
 from controlplane.domain.errors import InvalidInput, Unavailable
 from controlplane.domain.kubeconfig import MAX_SIZE, Kubeconfig
@@ -22,19 +23,20 @@ class _UnechoedText(forms.Textarea):
         return None
 
 
-class LoginForm(forms.Form):
+class LoginForm(FoldedForm):
     """With no cluster, it registers one."""
 
     title = ""
     hint = ""
     login = Cluster.Login.STORED
+    folded = {"Unusual certificates": ("tls_server_name", "legacy_certificates")}
 
     name = forms.CharField(max_length=63, help_text=NAME_HELP)
     prometheus_url = forms.CharField(
         label="Prometheus URL",
         required=False,
         max_length=400,
-        help_text="For the charts. If it needs a login or serves several clusters, set it later instead.",
+        help_text="Optional, for the charts. If it needs a login or serves several clusters, set it later instead.",
     )
     legacy_certificates = forms.BooleanField(
         label="Accept legacy certificates",

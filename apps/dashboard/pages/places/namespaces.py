@@ -5,13 +5,15 @@ from typing import Any
 from django import forms
 from django.http import HttpResponse
 from django.shortcuts import render
+from django.urls import reverse
 from pydantic.fields import FieldInfo
 
 from apps.accounts.models import Team
 from apps.clusters import actions, queries
-from apps.clusters.models import Environment
+from apps.clusters.models import Environment, Namespace
 from apps.dashboard.base import PageRequest
-from apps.dashboard.pages.places.editing import TypeTheName, edit, posted
+from apps.dashboard.form_pages import posted
+from apps.dashboard.pages.places.editing import TypeTheName, crumbs_to, edit
 from controlplane.domain.errors import InvalidInput, Problem
 from controlplane.domain.pod_policy import PodPolicy
 
@@ -21,11 +23,20 @@ class PlacementForm(forms.Form):
     environment = forms.ModelChoiceField(
         Environment.objects.all(), empty_label="Choose one", help_text="It sets the approvals and the freezes."
     )
+
+
+class GrantChangeForm(PlacementForm):
     default_preset = forms.CharField(
         required=False,
         max_length=63,
+        widget=forms.Select,
         help_text="For new services that name none: a preset of the team, or a shared one.",
     )
+
+    def __init__(self, request: PageRequest, namespace: Namespace) -> None:
+        super().__init__(posted(request), initial={name: getattr(namespace, name) for name in self.base_fields})
+        names = sorted({*queries.preset_names(namespace.team), namespace.default_preset} - {""})
+        self.fields["default_preset"].widget.choices = [("", "None"), *((name, name) for name in names)]
 
 
 class GrantForm(PlacementForm):
@@ -64,12 +75,20 @@ def namespace_page(request: PageRequest, cluster: str, namespace: str) -> HttpRe
 
 def grant(request: PageRequest, cluster: str) -> HttpResponse:
     found = queries.get_cluster(request.user, cluster)
+    choices = {"team": Team.objects.all()[:2], "environment": Environment.objects.all()[:2]}
+
+    def save(values: dict[str, Any]) -> str:
+        granted = actions.grant_namespace(actor=request.user, cluster=found, **values)
+        return f"{reverse('cluster-check', args=[cluster])}?namespace={granted.name}"
+
     return edit(
         request,
-        GrantForm(posted(request)),
-        lambda values: actions.grant_namespace(actor=request.user, cluster=found, **values).get_absolute_url(),
-        done="The namespace is granted. Apply the cluster's RBAC manifest, so that Modelward may work in it.",
-        back=found.get_absolute_url(),
+        GrantForm(posted(request), initial={name: rows[0] for name, rows in choices.items() if len(rows) == 1}),
+        save,
+        done="The namespace is granted.",
+        crumbs=crumbs_to(found),
+        is_step=True,
+        choices=choices,
         template="places/grant.html",
         title=f"Grant a namespace of {found}",
         intro="The team's editors can then run model services there.",
@@ -81,10 +100,10 @@ def change(request: PageRequest, cluster: str, namespace: str) -> HttpResponse:
     found = queries.get_namespace(request.user, cluster, namespace)
     return edit(
         request,
-        PlacementForm(posted(request), initial={name: getattr(found, name) for name in PlacementForm.base_fields}),
+        GrantChangeForm(request, found),
         lambda values: actions.update_namespace(actor=request.user, namespace=found, **values).get_absolute_url(),
         done="The grant is saved.",
-        back=found.get_absolute_url(),
+        crumbs=crumbs_to(found),
         title=f"Edit {found}",
         intro="The team and the environment can change only until the namespace has its first change.",
     )
@@ -105,7 +124,7 @@ def change_policy(request: PageRequest, cluster: str, namespace: str) -> HttpRes
         PolicyForm(posted(request), initial=found.policy.model_dump()),
         save,
         done="The pod policy is saved. It holds for changes from now on; running services are left alone.",
-        back=found.get_absolute_url(),
+        crumbs=crumbs_to(found),
         title=f"Pod policy of {found}",
         intro="Each list says what is allowed: names or glob patterns, with commas between them. "
         "A * allows everything, and an empty list nothing.",
@@ -124,7 +143,7 @@ def revoke(request: PageRequest, cluster: str, namespace: str) -> HttpResponse:
         TypeTheName(request, found.name),
         save,
         done=f"The grant of {found} is revoked.",
-        back=found.get_absolute_url(),
+        crumbs=crumbs_to(found),
         title=f"Revoke {found}",
         intro=f"Team {found.team} can then no longer use it. Nothing in the cluster is touched.",
         submit="Revoke",
