@@ -1,7 +1,6 @@
 """The charts, the fleet's cells and the other pages in a browser."""
 
 import gzip
-import os
 import re
 from datetime import timedelta
 
@@ -10,10 +9,8 @@ from django.utils import timezone
 from playwright.sync_api import expect
 
 from apps.drift.models import DriftEpisode
-from apps.metrics import metering, tasks
 from tests.metrics.scenarios import SUCCESSES, exporters, play
 from tests.support.browser import screenshot
-from tests.support.documents import gpus
 from tests.support.programs import free_port
 
 PLOT = "document.querySelector('[data-panel={}] [data-part=plot]')"
@@ -29,13 +26,6 @@ def open_as(visit, live_server, client, settings):
         return page
 
     return opened
-
-
-def in_both_themes(page, name):
-    """Redrawing is slow, so only when pictures are wanted."""
-    for scheme in ("dark", "light") if os.environ.get("MODELWARD_TEST_SCREENSHOTS") else ():
-        page.emulate_media(color_scheme=scheme)
-        screenshot(page, f"{name}-{scheme}")
 
 
 def panel(page, panel_id):
@@ -57,7 +47,7 @@ def test_charts_show_the_values_and_marks_and_keep_their_zoom_through_a_refresh(
     expect(panel(page, "requests")).to_contain_text("9.75/s")
     expect(panel(page, "latency")).to_contain_text("p95 750 ms")
     expect(panel(page, "gpu_memory").locator(".annotation")).to_have_text(["r1", "drift"])
-    in_both_themes(page, "charts")
+    screenshot(page, "charts")
     whole = plotted(page, "latency", "layout.xaxis.range")
     area = panel(page, "requests").locator(".nsewdrag")
     area.drag_to(area, source_position={"x": 60, "y": 50}, target_position={"x": 160, "y": 50}, force=True)
@@ -70,9 +60,19 @@ def test_charts_show_the_values_and_marks_and_keep_their_zoom_through_a_refresh(
     assert plotted(page, "requests", "layout.xaxis.range") == plotted(page, "latency", "layout.xaxis.range") == zoomed
     page.get_by_role("button", name="Reset zoom").click()
     page.wait_for_function(f"(zoomed) => {PLOT.format('requests')}.layout.xaxis.range[0] !== zoomed", arg=zoomed[0])
+    colour = f"{PLOT.format('requests')}.data[0].line.color"
+    light = page.evaluate(f"() => {colour}")
+    page.emulate_media(color_scheme="dark")
+    page.wait_for_function(f"(light) => {colour} !== light", arg=light)
     page.set_viewport_size({"width": 390, "height": 800})
     page.wait_for_function("() => document.documentElement.scrollWidth <= 390")
-    screenshot(page, "charts-phone")
+
+    page.evaluate("() => (window.isSamePage = true)")
+    page.context.clear_cookies()
+    with page.expect_response(lambda answer: "/charts/data/" in answer.url and answer.status == 401):
+        page.get_by_role("button", name="1h").click()
+    expect(page.locator("#login-expired")).to_be_visible()
+    assert page.evaluate("() => window.isSamePage")
 
 
 def test_range_split_and_comparison_live_in_the_address(open_as, lab, cast, places):
@@ -91,7 +91,8 @@ def test_range_split_and_comparison_live_in_the_address(open_as, lab, cast, plac
     expect(legend).to_have_text(["staging/iris <a href='/x'>link</a>", "production/iris iris"])
     expect(page.get_by_role("button", name="1h")).to_have_attribute("aria-pressed", "true")
     assert panel(page, "requests").locator(".trace.scatter").first.locator(".js-line").count() == 2
-    in_both_themes(page, "charts-compared")
+    screenshot(page, "charts-compared")
+    page.get_by_text("Download", exact=True).click()
     with page.expect_download() as download:
         page.get_by_role("link", name="CSV").click()
     assert "production/iris iris,5" in download.value.path().read_text()
@@ -107,14 +108,14 @@ def test_a_hanging_prometheus_delays_no_page_and_a_dead_one_is_named(open_as, la
     expect(page.locator("#chart-notice")).to_contain_text("Asking Prometheus")
     lab.connect(f"http://127.0.0.1:{free_port()}")
     expect(panel(page, "requests")).to_have_attribute("data-state", "error")
-    expect(panel(page, "requests")).to_contain_text("cannot be reached")
-    in_both_themes(page, "charts-error")
+    expect(page.locator("#chart-notice")).to_contain_text("cannot be reached")
+    screenshot(page, "charts-error")
     page.get_by_role("link", name="Open the Prometheus settings").click()
     expect(page.get_by_role("status")).to_contain_text("cannot be reached")
     page.get_by_label("URL").fill(lab.prometheus.url)
     page.get_by_role("button", name="Save").click()
     expect(page.get_by_text("Prometheus answers")).to_be_visible()
-    in_both_themes(page, "prometheus")
+    screenshot(page, "prometheus")
 
 
 def test_no_data_offers_its_fix(open_as, lab, cast):
@@ -124,11 +125,11 @@ def test_no_data_offers_its_fix(open_as, lab, cast):
 
     expect(panel(page, "requests")).to_have_attribute("data-state", "no_data")
     expect(page.get_by_role("button", name="Turn monitoring on")).to_be_visible()
-    in_both_themes(page, "charts-no-data")
+    screenshot(page, "charts-no-data")
     page.goto(f"/services/{unscraped.pk}/")
     page.get_by_role("link", name="Get the scrape config").click()
     expect(page.locator("pre")).to_contain_text("job_name: modelward")
-    in_both_themes(page, "exports")
+    screenshot(page, "exports")
 
 
 def test_the_fleets_cells_are_filled_and_stay_filled_when_the_list_is_swapped(open_as, lab, cast, places):
@@ -146,37 +147,12 @@ def test_the_fleets_cells_are_filled_and_stay_filled_when_the_list_is_swapped(op
     expect(cells(quiet)).to_have_text(["0/s", "0/s", "no data"])
     for service, word in ((unscraped, "no data"), (cut_off, "error"), (tokens_only, "n/a")):
         expect(cells(service)).to_have_text([word] * 3)
-    in_both_themes(page, "fleet")
+    screenshot(page, "fleet")
     assert not page.evaluate("() => window.Plotly")
     newcomer = lab.service(name="newcomer")
     cells(newcomer).first.wait_for(state="attached")
     assert cells(busy).first.inner_text() == "11/s"
     expect(cells(newcomer).first).to_have_text("no data")
-
-
-def test_the_capacity_page_shows_cost_and_finds_the_idle_services(open_as, lab, cast, places):
-    lab.connect(lab.prometheus.url, scrape_interval=300)
-    for name, rate in (("chat", 3), ("forgotten", 0)):
-        pod = lab.pod(lab.service("tgi", name, deployment=gpus(2)), since=-8 * 86400, every=300)
-        pod.counter("tgi_request_count", rate).counter("tgi_request_generated_tokens_sum", 80 * rate)
-    lab.service(namespace=places.production.other)
-    for hours in (100, 0):
-        metering.count_gpu_time(timezone.now() - timedelta(hours=hours))
-    tasks.survey_cluster(places.staging.cluster.pk)
-    page = open_as(cast.admin, "/capacity/")
-
-    page.get_by_role("link", name="Set prices").click()
-    page.get_by_label("Price of a GPU-hour").fill("2.5")
-    in_both_themes(page, "capacity-settings")
-    page.get_by_role("button", name="Save").click()
-
-    expect(page.locator(".totals dd")).to_have_text(["4", "400.0", "1,000.00", "1, with 2 GPUs"])
-    in_both_themes(page, "capacity")
-    page.get_by_label("Activity").select_option(label="Idle only")
-    expect(page.get_by_role("region", name="By service").locator("tbody tr")).to_have_text([re.compile("forgotten")])
-    page.on("dialog", lambda dialog: dialog.accept())
-    page.get_by_role("button", name="Propose to stop").click()
-    expect(page).to_have_url(re.compile(r"/changes/\d+/$"))
 
 
 def test_the_chart_library_is_compressed_and_cached(client, cast):

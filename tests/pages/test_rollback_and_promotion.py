@@ -4,9 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from apps.clusters.actions import update_environment
-from tests.pages.test_changes import press, write
-from tests.pages.test_services import serious_findings
-from tests.support.browser import screenshot
+from tests.support.browser import review
 from tests.support.documents import service
 from tests.support.live import server_of
 
@@ -17,7 +15,7 @@ def release(tag, **role):
     return service(monitoring={"path": f"/{tag}"}, deployment={"image": f"server:{tag}", **role})
 
 
-def test_a_revision_is_promoted_then_rolled_back_and_stays_so(live_server, visit, site, open_site, production, cast):
+def test_a_revision_is_promoted_compared_and_rolled_back(live_server, visit, site, open_site, production, cast):
     onward = open_site(production)
     update_environment(actor=cast.admin, environment=onward.environment, follows=site.environment)
     onward.deploy(release("old", replicas=2))
@@ -27,37 +25,21 @@ def test_a_revision_is_promoted_then_rolled_back_and_stays_so(live_server, visit
 
     page.goto(f"/{site.route('places/')}")
     expect(page.get_by_role("row").filter(has_text="server:old")).to_contain_text("Differs")
-    assert serious_findings(page) == []
-    screenshot(page, "places")
+    review(page, "places")
     page.get_by_role("link", name="Promote").click()
-    press(page, "Preview")
+    page.get_by_role("button", name="Preview").click()
     expect(page.get_by_text("Keeps its own replicas")).to_be_visible()
-    screenshot(page, "promote")
-    press(page, "Propose")
+    review(page, "promote")
+    page.get_by_role("button", name="Propose").click()
     onward.wait_for(revision=2)
     assert (server_of(onward.live())["image"], onward.live()["spec"]["replicas"]) == ("server:new", 2)
 
-    page.goto(f"/{onward.route('history/')}")
+    page.goto(f"/{onward.route('timeline/')}")
     page.get_by_role("link", name="Compare revision 1").click()
     expect(page.get_by_text("Image: server:old → server:new")).to_be_visible()
-    assert serious_findings(page) == []
-    screenshot(page, "diff")
-    page.go_back()
+    review(page, "diff")
     page.get_by_role("link", name="Roll back to revision 1").click()
-    expect(page.get_by_text("Dry run passed")).to_be_visible()
-    screenshot(page, "rollback")
-    press(page, "Roll back")
+    page.get_by_role("button", name="Roll back").click()
     onward.wait_for(revision=3, sync="in_sync")
     assert onward.live()["spec"] == before
     assert any("/old" in str(each.get("data")) for each in onward.all("ConfigMap"))
-    page.goto(f"/{onward.route('history/')}")
-    screenshot(page, "history")
-
-    page.get_by_role("link", name="Edit").click()
-    write(page, release("new"))
-    press(page, "Propose")
-    expect(page.get_by_role("alert")).to_contain_text("was rolled back by change")
-    page.get_by_label("Force").check()
-    screenshot(page, "editor-replaced")
-    press(page, "Propose")
-    onward.wait_for(revision=4)

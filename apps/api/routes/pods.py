@@ -10,6 +10,7 @@ from rest_framework.response import Response
 
 from apps.api.base import Route
 from apps.api.errors import ErrorSerializer
+from apps.changes.presenting import OrNull
 from apps.configs.queries import get_service
 from apps.drift import live_views
 
@@ -18,6 +19,7 @@ class PodSerializer(serializers.Serializer[Any]):
     name = serializers.CharField()
     role = serializers.CharField()
     state = serializers.CharField()
+    message = OrNull(help_text="Why it waits, in the scheduler's or the kubelet's words.")
     ready = serializers.BooleanField()
     restarts = serializers.IntegerField()
     node = serializers.CharField(allow_null=True)

@@ -37,7 +37,10 @@ def config(request: PageRequest, service_id: int, number: int | None = None) -> 
     revision = get_revision(service, number)
     objects = "---\n".join(map(dump_yaml, revision.rendering.objects_to_apply))
     numbers = service.revisions.values_list("number", flat=True)
-    return service_tab(request, service, "config", revision=revision, objects=objects, numbers=numbers)
+    chosen_first = sorted(revision.rendering.values, key=lambda each: each["layer"] == "defaults")
+    return service_tab(
+        request, service, "config", revision=revision, values=chosen_first, objects=objects, numbers=numbers
+    )
 
 
 def delete(request: PageRequest, service_id: int) -> HttpResponse:

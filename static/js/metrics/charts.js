@@ -4,6 +4,7 @@ import { format } from "./format.js";
 import { getJson, poll } from "./polling.js";
 
 const CHOICES = ["range", "split", "compare"];
+const TONES = { prometheus_failed: "bad", some_targets_down: "warn", no_target: "warn", no_metrics: "warn" };
 const root = document.getElementById("charts");
 const grid = root.querySelector(".panels");
 const controls = document.getElementById("chart-controls");
@@ -15,6 +16,7 @@ let charts = null;
 let zoom = null;
 let dragging = false;
 let plotlyAsked = false;
+let eventsUrl = null;
 
 // It is large, so it loads only once the page has, and only when there is something to draw.
 function loadPlotly() {
@@ -46,7 +48,8 @@ async function load(signal) {
   }
   const changed = JSON.stringify(body) !== JSON.stringify(charts);
   charts = body;
-  say(body.problem?.detail, body.problem?.reason === "prometheus_failed" ? "bad" : "warn", body.fix);
+  say(body.problem?.detail, TONES[body.problem?.reason] ?? "quiet", body.fix);
+  quotePodEvent(body.events);
   if (changed) draw();
   return Math.min(Math.max((body.end - body.start) / 300, 3), body.problem ? 10 : 60);
 }
@@ -60,6 +63,16 @@ function say(text, tone, fix) {
   remedy.hidden = !fix?.post;
   if (fix?.post) [remedy.action, remedy.querySelector("button").textContent] = [fix.url, fix.text];
   else if (fix) Object.assign(link, { href: fix.url, textContent: fix.text });
+}
+
+// Once for each trouble, since it asks the cluster.
+async function quotePodEvent(url) {
+  if (url === eventsUrl) return;
+  eventsUrl = url;
+  const quote = document.getElementById("pod-event");
+  quote.hidden = true;
+  const event = url && (await getJson(url)).body.results?.find(({ kind }) => kind === "Pod");
+  if (event && url === eventsUrl) Object.assign(quote, { hidden: false, textContent: `The pods' latest event: ${event.message}` });
 }
 
 function draw() {
@@ -88,6 +101,8 @@ function drawPanel(element, panel) {
   element.querySelector("h3").textContent = panel.title;
   part(element, "partial").hidden = !panel.partial;
   part(element, "detail").textContent = panel.detail;
+  // The notice above says it once for all of them.
+  element.classList.toggle("explained", panel.state !== "ok" && panel.detail === charts.problem?.detail);
   part(element, "latest").replaceChildren(...latest(panel));
   if (panel.state !== "ok") return window.Plotly?.purge(plot);
   if (!window.Plotly) return loadPlotly();

@@ -73,8 +73,11 @@ def chart_data(request: PageRequest, service_id: int) -> HttpResponse:
         return _json({"detail": error.detail}, 400)
     except NotFound:
         return _json({"detail": "The service to compare with was not found. Choose another above."}, 404)
-    fix = _fix(request.user, service, charts.problem.reason) if charts.problem else None
-    return _json({**vars(charts), "fix": fix})
+    reason = charts.problem.reason if charts.problem else None
+    # Why a scrape fails often shows in the pods' events.
+    has_events = reason == Reason.TARGET_DOWN and service.namespace.cluster.reachable
+    events = reverse("api:events", args=[service.pk]) if has_events else None
+    return _json({**vars(charts), "fix": reason and _fix(request.user, service, reason), "events": events})
 
 
 def _fix(user: User, service: Service, reason: Reason) -> dict[str, object] | None:
@@ -88,8 +91,10 @@ def _fix(user: User, service: Service, reason: Reason) -> dict[str, object] | No
         case Reason.MONITORING_OFF if may_edit:
             url = reverse("service-metrics-enable", args=[service.pk])
             return {"text": "Turn monitoring on", "url": url, "post": True}
-        case Reason.TARGET_DOWN | Reason.NO_METRICS if may_edit:
-            return {"text": "Edit the service", "url": f"/services/{service.pk}/edit/"}
+        case Reason.TARGET_DOWN | Reason.SOME_TARGETS_DOWN | Reason.NOT_RUNNING:
+            return {"text": "See the pods", "url": reverse("service-pods", args=[service.pk])}
+        case Reason.NO_METRICS if may_edit:
+            return {"text": "Edit the service", "url": reverse("service-edit", args=[service.pk])}
     return None
 
 
