@@ -69,7 +69,7 @@ def measure(product: Product, services: int, calm_seconds: int) -> Iterator[Figu
     change = rollout.plan(product, "".join(map(document, range(services))))
     service = f"/services/{known['id']}/"
     pages = ["/services/", "/services/?sync=applying", "/changes/", f"/changes/{change['id']}/", service]
-    pages += [f"{service}config/", f"{service}history/"]
+    pages += [f"{service}config/", f"{service}timeline/"]
     calm = _Crowd(product, pages).during(lambda: time.sleep(calm_seconds))
     busy = _Crowd(product, pages).during(lambda: rollout.land(product, change))
     work = f"{_PEOPLE} people on the dashboard during the rollout, p95"
