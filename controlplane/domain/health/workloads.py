@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from controlplane.domain.health.pods import Surroundings, condition, is_leaving, pod_fault
+from controlplane.domain.health.startup import describe_startup
 from controlplane.domain.json_types import JsonObject
 from controlplane.domain.paths import value_at
 from controlplane.domain.redaction import redact_text
@@ -90,10 +91,13 @@ def _judge(
             "if the model only loads slowly, raise progressDeadlineSeconds."
         )
     if updated < wanted:
-        return "progressing", f"Rolling out: {updated} of {wanted} pods are updated."
-    if total > updated:
-        return "progressing", "Rolling out: old pods serve until the new ones are ready."
-    return "progressing", f"Starting: {ready_count(ready, wanted)}"
+        reason = f"Rolling out: {updated} of {wanted} pods are updated."
+    elif total > updated:
+        reason = "Rolling out: old pods serve until the new ones are ready."
+    else:
+        reason = f"Starting: {ready_count(ready, wanted)}"
+    current = (pod for pod in observed.pods if observed.template_hash in (None, value_at(pod, _TEMPLATE_HASH)))
+    return "progressing", f"{reason} {describe_startup(current)}".rstrip()
 
 
 def _first_pod_fault(observed: Observed, surroundings: Surroundings) -> str | None:
