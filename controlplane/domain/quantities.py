@@ -11,6 +11,10 @@ _DECIMAL = {
 }
 _QUANTITY = re.compile(r"\+?([0-9]{1,20}(?:\.[0-9]{0,20})?|\.[0-9]{1,20})(?:[eE]([+-]?[0-9]{1,2})|([A-Za-z]{0,2}))")
 _BYTE_UNIT = re.compile(r"([0-9.]{1,20}) ?([kmgtp])(i?)b?", re.IGNORECASE)
+_PARTS_OF_GPUS = ("nvidia.com/mig-", "nvidia.com/gpu.")
+# The other resources under this prefix, such as millicores and memory.max, are amounts of one device.
+_INTEL_GPUS = ("gpu.intel.com/i915", "gpu.intel.com/xe")
+_OTHER_ACCELERATORS = ("google.com/tpu", "habana.ai/gaudi", "aws.amazon.com/neuron", "huawei.com/Ascend")
 
 
 def parse_quantity(text: str) -> Fraction:
@@ -48,7 +52,11 @@ def canonical_resource(name: str, text: str) -> str:
 
 
 def is_gpu(resource: str) -> bool:
-    return resource.endswith("/gpu") or resource.startswith(("nvidia.com/mig-", "nvidia.com/gpu.", "gpu.intel.com/"))
+    return resource.endswith("/gpu") or resource.startswith(_PARTS_OF_GPUS) or resource in _INTEL_GPUS
+
+
+def is_other_accelerator(resource: str) -> bool:
+    return resource.startswith(_OTHER_ACCELERATORS)
 
 
 def count_gpus(resources: dict[str, dict[str, str]]) -> int:

@@ -2,6 +2,7 @@
 
 import pytest
 
+from controlplane.domain.health.pods import Surroundings, pod_fault
 from controlplane.domain.targets import pod_templates, restarts
 from tests.language.catalogue import PICKED, QUEUE
 from tests.language.writing import env, kinds, one, pod, refusal, rendered, server, spec_for, warned
@@ -202,3 +203,30 @@ def test_a_name_is_refused_only_when_a_derived_one_would_be_too_long(spec, longe
 )
 def test_a_setting_that_cannot_work_is_refused(spec, words):
     assert words in refusal(spec).message
+
+
+@pytest.mark.parametrize("device", ["google.com/tpu", "habana.ai/gaudi", "aws.amazon.com/neuroncore"])
+def test_parallelism_on_another_accelerator_asks_for_no_gpu(device):
+    role = {"parallelism": {"tensor": 4}, "resources": {"limits": {device: 4}}}
+    container = server(rendered(spec_for("vllm", deployment=role)))
+    assert (container["resources"], "--tensor-parallel-size=4" in container["args"]) == (
+        {"limits": {device: "4"}},
+        True,
+    )
+
+
+def test_parallelism_beside_a_network_device_still_asks_for_its_gpus():
+    role = {"parallelism": {"tensor": 4}, "resources": {"limits": {"rdma/ib": 1}}}
+    assert sizes(rendered(spec_for("vllm", deployment=role))) == [(1, 1, 4)]
+
+
+def test_a_share_of_an_intel_gpu_is_no_further_gpu():
+    limits = {"gpu.intel.com/i915": 1, "gpu.intel.com/millicores": 500, "gpu.intel.com/memory.max": "4G"}
+    assert sizes(rendered(spec_for("triton", deployment={"resources": {"limits": limits}}))) == [(1, 1, 1)]
+
+
+def test_a_pending_pod_is_explained_however_kubernetes_spells_its_gpu_count():
+    template = pod_templates(rendered(vllm(1000)).objects)[0].template
+    refused = {"type": "PodScheduled", "reason": "Unschedulable", "message": "1 Insufficient nvidia.com/gpu."}
+    fault = pod_fault(template | {"status": {"conditions": [refused]}}, Surroundings(None, list, None))
+    assert "It needs 1000 GPUs" in fault

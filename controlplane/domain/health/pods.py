@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from controlplane.domain.json_types import JsonObject
 from controlplane.domain.paths import value_at
-from controlplane.domain.quantities import is_gpu
+from controlplane.domain.quantities import is_gpu, parse_quantity
 from controlplane.domain.redaction import redact_echoes
 
 LOG_LINES = 80
@@ -113,7 +113,8 @@ def _unschedulable(pod: JsonObject, message: str, surroundings: Surroundings) ->
 
 
 def _lacking_gpus(pod: JsonObject, resource: str, surroundings: Surroundings) -> str:
-    needed = sum(int(value_at(each, ("resources", "limits", resource)) or 0) for each in pod["spec"]["containers"])
+    limits = (value_at(each, ("resources", "limits", resource)) or 0 for each in pod["spec"]["containers"])
+    needed = sum(int(parse_quantity(str(limit))) for limit in limits)
     need = f"It needs {needed} {'GPU' if needed == 1 else 'GPUs'} on one node"
     sizes = [str(value_at(node, ("status", "allocatable", resource)) or 0) for node in surroundings.nodes()]
     largest = max((int(size) for size in sizes if size.isdigit()), default=None)

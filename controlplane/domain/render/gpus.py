@@ -4,7 +4,7 @@ import math
 
 from controlplane.domain.json_types import JsonObject
 from controlplane.domain.paths import Path
-from controlplane.domain.quantities import count_gpus, is_gpu
+from controlplane.domain.quantities import count_gpus, is_gpu, is_other_accelerator
 from controlplane.domain.render.settling import Settler
 from controlplane.domain.runtimes.base import Setting
 
@@ -26,7 +26,8 @@ def settle_gpus(settler: Settler) -> tuple[JsonObject, JsonObject]:
     nodes = degrees.get("nodes", 1)
     if nodes > 1 and "nodes" in runtime.parallelism:
         settler.decide(runtime.parallelism["nodes"], nodes)
-    if not runtime.parallelism:
+    # On other accelerators a rank may be a chip or one of its cores, so their number is left to the user.
+    if not runtime.parallelism or (not gpus and any(map(is_other_accelerator, resources.get("limits", ())))):
         return degrees, resources
 
     sum_up = f"parallelism needs {needed} GPUs" + (f" on {nodes} nodes" if nodes > 1 else "")
