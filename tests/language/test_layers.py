@@ -1,8 +1,11 @@
 """How defaults, preset, document, overrides and patches combine, and where each value is said to come from."""
 
+from dataclasses import asdict
+
 import pytest
 
 from controlplane.domain.documents import read_documents
+from controlplane.domain.preset_overrides import overridden
 from controlplane.domain.render import render
 from controlplane.domain.rendering import PresetLayer
 from controlplane.domain.targets import restarts
@@ -271,3 +274,45 @@ def test_a_patch_never_creates_an_object():
 
 def test_a_patch_of_the_servers_flags_warns_that_nothing_follows():
     assert warned(rendered(patched(in_pod(containers=[{"name": "server", "args": ["--x"]}]))), "do not follow")
+
+
+def test_labels_add_up_even_where_their_keys_read_like_alternatives():
+    result = rendered(
+        spec_for("triton", deployment={"nodeSelector": {"grpc": "a"}}), {"deployment": {"nodeSelector": {"exec": "b"}}}
+    )
+    assert pod(result)["spec"]["nodeSelector"] == {"exec": "b", "grpc": "a"}
+
+
+@pytest.mark.parametrize(
+    ("shared", "own", "paths"),
+    [
+        ({"args": ["--max_model_len=1"]}, {"args": ["--max-model-len", "2"]}, ["args[--max-model-len]"]),
+        ({"args": ["-q", "awq"]}, {"args": ["--quantization=fp8"]}, ["args[--quantization]"]),
+        (
+            {"env": [{"name": "A", "value": "1"}]},
+            {"env": [{"name": "A", "valueFrom": {"fieldRef": {"fieldPath": "status.podIP"}}}, {"name": "B"}]},
+            ["env[A].valueFrom.fieldRef.fieldPath"],
+        ),
+        ({"envFrom": [{"secretRef": {"name": "a"}}]}, {"envFrom": [{"secretRef": {"name": "b"}}]}, []),
+        ({}, {"replicas": 2}, []),
+    ],
+)
+def test_what_a_document_keeps_against_its_preset_is_found_however_it_is_spelt(shared, own, paths):
+    preset = {"deployment": shared, "runtimeConfig": {"args": [1]}}
+    values = [asdict(value) for value in rendered(spec_for("vllm", deployment=own), preset).values]
+    assert overridden(preset, values) == [f"deployment.{path}" for path in paths]
+
+
+@pytest.mark.parametrize(
+    ("role", "field"),
+    [
+        ({"podLabels": {"a..b/tier": "1"}}, "podLabels.a..b/tier"),
+        ({"volumes": [{"name": "My_Cache", "emptyDir": {}}]}, "volumes[0].name"),
+        (
+            {"livenessProbe": {"httpGet": {"httpHeaders": [{"name": "A"}]}}},
+            "livenessProbe.httpGet.httpHeaders[0].value",
+        ),
+    ],
+)
+def test_what_no_cluster_would_take_is_refused_at_its_field(role, field):
+    assert refusal(spec_for("triton", deployment=role)).field == f"spec.deployment.{field}"

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.language.writing import env, pod, rendered, server, spec_for
+from tests.language.writing import env, pod, rendered, server, spec_for, warned
 
 
 def with_secret(runtime, uri):
@@ -80,3 +80,8 @@ def test_an_llm_server_downloads_from_the_hub_by_itself(runtime, args):
     result = with_secret(runtime, "hf://org/model:v2")
     assert (server(result)["args"][:2], "initContainers" in pod(result)["spec"]) == (args, False)
     assert env(server(result))["HF_TOKEN"] == {"secretKeyRef": {"name": "keys", "key": "HF_TOKEN"}}
+
+
+def test_an_llm_with_no_model_is_told_what_it_would_download():
+    assert warned(rendered({"runtime": "vllm"}), "downloads demo from Hugging Face")
+    assert not warned(rendered(spec_for("vllm")), "Hugging Face")

@@ -27,6 +27,8 @@ _ALTERNATIVES = (
     {"httpGet", "tcpSocket", "grpc", "exec", "sleep"},
     {"targetCPUUtilizationPercentage", "targetQueueLength"},
 )
+# Their keys are the user's own words, which may happen to be those above.
+_TEXT_MAPS = ("nodeSelector", "podLabels", "podAnnotations", "annotations")
 
 
 def merge_all(layers: Iterable[JsonObject], style: FlagStyle) -> JsonObject:
@@ -79,6 +81,8 @@ def _without(role: JsonObject, removals: JsonObject, style: FlagStyle) -> JsonOb
 
 def _merge(earlier: Any, later: Any, key: str = "") -> Any:
     if isinstance(earlier, dict) and isinstance(later, dict):
+        if key in _TEXT_MAPS:
+            return earlier | later
         displaced = {name for group in _ALTERNATIVES if group & later.keys() for name in group} - later.keys()
         kept = {name: value for name, value in earlier.items() if name not in displaced}
         return kept | {name: _merge(earlier.get(name), value, name) for name, value in later.items()}

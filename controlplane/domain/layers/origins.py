@@ -81,6 +81,11 @@ def effective_values(spec: JsonObject, layers: Sequence[Layer], style: FlagStyle
     return tuple(sorted(values, key=lambda value: value.path))
 
 
+def paths_in(spec: JsonObject, style: FlagStyle) -> list[Path]:
+    """Of the values that one spec sets, named as effective values are."""
+    return [path for path, value, _ in _leaves(spec, style) if value not in ({}, [])]
+
+
 def _leaves(spec: JsonObject, style: FlagStyle) -> Iterator[_Leaf]:
     for key, value in spec.items():
         yield from _walk(value, (key,), (key,), style)

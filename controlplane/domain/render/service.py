@@ -164,6 +164,9 @@ def _model(spec: JsonObject, runtime: Runtime, report: Report) -> Model:
     if uri is None and runtime.llm:
         try:
             uri = check_uri(f"hf://{spec['modelId']}")
+            if spec["modelId"] == report.document.name:
+                message = f"is not set, so the server downloads {spec['modelId']} from Hugging Face"
+                report.warn(("modelUri",), f"{message}; set it, or set modelId to OWNER/MODEL")
         except ValueError:
             report.refuse(("modelId",), "is not a Hugging Face id such as OWNER/MODEL; correct it, or add modelUri")
     elif uri is None and not runtime.is_custom:

@@ -29,7 +29,7 @@ class Metadata(Section):
     """Names the service or preset."""
 
     name: Name = required("Also the name of a service's Deployment and Service.")
-    namespace: Name | None = optional("Services only. Default: the request's; offline, none.")
+    namespace: Name | None = optional("Default: the request's; offline, none. A preset with no `team` joins its team.")
     team: Line | None = optional("Presets only: the team that owns it.")
     labels: dict[OwnKey, LabelValue] | None = optional("Copied to a service's objects, but not to its pods.")
     annotations: dict[OwnKey, Text] | None = optional("Copied to a service's objects, but not to its pods.")

@@ -1,5 +1,6 @@
 """The parts of a pod that a role sets under their Kubernetes names."""
 
+import re
 from typing import Annotated, Self
 
 from pydantic import AfterValidator, model_validator
@@ -8,6 +9,8 @@ from controlplane.domain.json_types import JsonObject
 from controlplane.domain.quantities import canonical_resource
 from controlplane.domain.spec.free_form import FreeForm
 from controlplane.domain.spec.scalars import (
+    NAME_PATTERN,
+    NAME_REMEDY,
     Count,
     CountOrPercentage,
     FieldError,
@@ -169,6 +172,8 @@ class Affinity(Section):
 def _named(volume: JsonObject) -> JsonObject:
     if not isinstance(volume.get("name"), str) or len(volume) != 2:
         raise ValueError("needs a name and one source, such as {name: cache, emptyDir: {}}")
+    if not re.fullmatch(NAME_PATTERN, volume["name"]):
+        raise FieldError(f"is not valid; {NAME_REMEDY}", "name")
     return volume
 
 
@@ -184,13 +189,20 @@ class VolumeMount(Section):
     read_only: bool | None = optional("Default: false.")
 
 
+class HttpHeader(Section):
+    """A header of an HTTP check."""
+
+    name: Annotated[str, matching(r"[-A-Za-z0-9]+", "use letters, digits and hyphens")] = required("Its name.")
+    value: Text = required("Its value.")
+
+
 class HttpGet(Section):
     """An HTTP check."""
 
     path: Line | None = optional("The path.")
     port: PortOrName | None = optional("Default: the serving port.")
     scheme: Annotated[str, *choice("HTTP", "HTTPS")] | None = optional("Default: HTTP.")
-    http_headers: list[dict[str, Text]] | None = optional("Each with a `name` and a `value`.")
+    http_headers: list[HttpHeader] | None = optional("Sent with each check.")
 
 
 class TcpSocket(Section):

@@ -4,6 +4,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BeforeValidator, model_validator
 
+from controlplane.domain.runtimes import RUNTIMES
 from controlplane.domain.spec.free_form import FreeForm
 from controlplane.domain.spec.kubernetes import (
     Affinity,
@@ -39,6 +40,7 @@ from controlplane.domain.spec.scalars import (
 )
 
 MAX_REPLICAS = 10_000
+_PARALLEL_RUNTIMES = ", ".join(name for name, runtime in RUNTIMES.items() if runtime.parallelism)
 
 Replicas = Annotated[int, *between(0, MAX_REPLICAS)]
 SomeReplicas = Annotated[int, *between(1, MAX_REPLICAS)]
@@ -126,7 +128,7 @@ class Role(Section):
         "Merged by name. Flags, probes, the Service and scraping follow."
     )
     resources: Resources | None = optional("Default: none, except the GPUs that `parallelism` needs.")
-    parallelism: Parallelism | None = optional("For vllm, sglang and tgi.")
+    parallelism: Parallelism | None = optional(f"For {_PARALLEL_RUNTIMES}.")
     shared_memory: Bytes | None = optional("The size of /dev/shm. Default: unlimited, for runtimes that need it.")
     tolerations: list[Toleration] | None = optional("Added to inherited ones.")
     node_selector: dict[Key, LabelValue] | None = optional("Labels that a node must have.")

@@ -11,7 +11,8 @@ from pydantic.alias_generators import to_camel
 from controlplane.domain.quantities import canonical_bytes
 
 NAME_PATTERN = r"[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?"
-_SUBDOMAIN = r"(?=.{1,253}$)[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*"
+NAME_REMEDY = "use at most 63 lower-case letters, digits and inner hyphens"
+_SUBDOMAIN = r"(?=[^/]{1,253}(/|$))[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*"
 _LABEL_VALUE = r"[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?"
 _PORT_NAME = r"(?=.{1,15}$)(?=.*[a-z])[a-z0-9]+(-[a-z0-9]+)*"
 
@@ -145,16 +146,13 @@ PortNumber = Annotated[int, *between(1, 65535)]
 CountOrPercentage = Annotated[Any, PlainValidator(_count_or_percentage), _INTEGER_OR_TEXT]
 PortOrName = Annotated[Any, PlainValidator(_port_or_name), _INTEGER_OR_TEXT]
 Bytes = Annotated[str, AfterValidator(canonical_bytes), _INTEGER_OR_TEXT]
-Name = Annotated[str, matching(NAME_PATTERN, "use at most 63 lower-case letters, digits and inner hyphens")]
+Name = Annotated[str, matching(NAME_PATTERN, NAME_REMEDY)]
 ObjectName = Annotated[str, matching(_SUBDOMAIN, "use lower-case letters, digits, and inner hyphens and dots")]
 Host = Annotated[str, matching(rf"(\*\.)?{_SUBDOMAIN}", "write a lower-case host name, with no scheme, port or path")]
 PortName = Annotated[str, matching(_PORT_NAME, "use at most 15 lower-case letters, digits and inner hyphens")]
 UrlPath = Annotated[str, matching(r"/[A-Za-z0-9._~/:@+-]*", "write a path such as /metrics, with no query or spaces")]
 MetricName = Annotated[str, matching(r"[A-Za-z_:][A-Za-z0-9_:]*", "write a metric's name alone, with no labels")]
-Key = Annotated[
-    str,
-    matching(rf"([a-z0-9][-a-z0-9.]{{0,252}}/)?{_LABEL_VALUE}", "write a key such as tier or example.com/tier"),
-]
+Key = Annotated[str, matching(f"({_SUBDOMAIN}/)?{_LABEL_VALUE}", "write a key such as tier or example.com/tier")]
 OwnKey = Annotated[Key, AfterValidator(_unreserved)]
 LabelValue = Annotated[
     str,

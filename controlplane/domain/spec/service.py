@@ -32,6 +32,7 @@ from controlplane.domain.spec.verification import Verification
 
 MAX_OVERRIDES = 100
 MAX_PATCHES = 50
+_MOVE_THEIR_PATH = ", ".join(name for name, runtime in RUNTIMES.items() if runtime.metrics_path_movable)
 
 RenderedKind = Annotated[
     str,
@@ -83,7 +84,7 @@ class Monitoring(Section):
     """Switches the runtime's metrics on and has them scraped."""
 
     enabled: bool | None = optional("Default: true.")
-    path: UrlPath | None = optional("Default: the runtime's own. Only tensorflow-serving, mlserver and custom move it.")
+    path: UrlPath | None = optional(f"Default: the runtime's own. It can be moved for {_MOVE_THEIR_PATH}.")
     port: PortOrName | None = optional("Default: the runtime's own. For custom: the port `metrics`, or the first.")
     metrics: Metrics | None = optional("For the custom runtime.")
 
@@ -167,7 +168,7 @@ class OverridableSpec(Section):
         "The name that clients ask for. Default: `metadata.name`."
     )
     model_uri: Annotated[Line, AfterValidator(check_uri)] | None = optional(
-        "pvc://, hf://, s3://, gs://, https://, oci:// or file://. An LLM's default is `modelId` on Hugging Face."
+        "pvc://, hf://, s3://, gs://, http(s)://, oci:// or file://. An LLM's default is `modelId` on Hugging Face."
     )
     model_secret: ObjectName | None = optional("A Secret with the credentials for `modelUri`.")
     target: Annotated[str, *choice("deployment", "operator", "kserve")] | None = optional(

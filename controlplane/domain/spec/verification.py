@@ -47,6 +47,6 @@ class Verification(Section):
     min_requests: Positive | None = optional("With fewer in the soak, the verdict is inconclusive. Default: 20.")
     error_rate: ErrorLimits | None = optional("Failed requests, as a share of all.")
     latency: TimeLimits | None = optional("The time that a request takes.")
-    first_token: TimeLimits | None = optional("The time to the first token, for vllm and sglang.")
+    first_token: TimeLimits | None = optional("The time to the first token, where the runtime measures it.")
     ready_within: Period | None = optional("Fail unless the pods are ready by then. Ten degraded minutes always fail.")
     rollback: bool | None = optional("Roll back by itself on a failed verdict. Default: false.")
