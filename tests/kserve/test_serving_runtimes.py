@@ -105,3 +105,20 @@ def test_the_presets_page_leads_to_the_file(live_server, visit, api, cast, place
     with page.expect_download() as download:
         page.get_by_role("link", name="Download").click()
     assert yaml.safe_load(download.value.path().read_text())["metadata"]["name"] == "shared-tensorflow-serving"
+
+
+def with_server(**fields):
+    pod = {"containers": [{"name": "server", **fields}]}
+    return exported(patches=[{"kind": "Deployment", "patch": {"spec": {"template": {"spec": pod}}}}])
+
+
+@pytest.mark.parametrize(("ports", "declared"), [([{"containerPort": 9999}], [8080]), (None, [])])
+def test_a_patch_may_add_an_unnamed_port_or_remove_them_all(ports, declared):
+    (server,) = with_server(ports=ports).body["spec"]["containers"]
+    assert [port["containerPort"] for port in server.get("ports", ())] == declared
+
+
+@pytest.mark.parametrize(("field", "lacking"), [("ports", "containerPort"), ("volumeMounts", "mountPath")])
+def test_a_patch_that_leaves_a_member_incomplete_is_refused(field, lacking):
+    with pytest.raises(InvalidInput, match=lacking):
+        with_server(**{field: [{"name": "extra"}]})

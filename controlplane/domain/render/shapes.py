@@ -27,14 +27,22 @@ class _Named(Shape):
     name: str
 
 
+class _Port(Shape):
+    container_port: int
+
+
+class _Mount(_Named):
+    mount_path: str
+
+
 class _Container(_Named):
     image: str
     command: list[str] = []
     args: list[str] = []
     env: list[_Named] = []
     env_from: list[JsonObject] = []
-    ports: list[JsonObject] = []
-    volume_mounts: list[_Named] = []
+    ports: list[_Port] = []
+    volume_mounts: list[_Mount] = []
     security_context: JsonObject = {}
     resources: _Resources | None = None
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from controlplane.domain.json_types import JsonObject, present
 from controlplane.domain.layers.merging import merge_members
+from controlplane.domain.paths import value_at
 from controlplane.domain.runtimes.base import CONFIG_DIRECTORY
 from controlplane.domain.targets.pods import pod_template
 from controlplane.domain.targets.resolved import ResolvedRole, ResolvedService
@@ -60,11 +61,10 @@ def move_security_to_server(pod: JsonObject) -> None:
 
 def declare_one_port(server: JsonObject) -> None:
     """Knative takes one port, under a name of its own. The others stay open, and a scrape needs no declaration."""
-    ports = server["ports"]
-    numbers = {port["name"]: port["containerPort"] for port in ports}
+    ports = server.get("ports", [])
+    numbers = {str(port.get("name")): port["containerPort"] for port in ports}
     for name, probe in list(server.items()):
         for check in ("httpGet", "tcpSocket") if name.endswith("Probe") else ():
-            if check in probe:
-                port = probe[check].get("port")
+            if isinstance(port := value_at(probe, (check, "port")), str):
                 server[name] = probe | {check: probe[check] | {"port": numbers.get(port, port)}}
-    server["ports"] = [{"containerPort": ports[0]["containerPort"], "protocol": "TCP"}]
+    server["ports"] = [{"containerPort": port["containerPort"], "protocol": "TCP"} for port in ports[:1]]
