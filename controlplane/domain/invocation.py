@@ -11,40 +11,8 @@ from controlplane.domain.layers.stack import runs_a_shell
 from controlplane.domain.runtimes import RUNTIMES
 from controlplane.domain.runtimes.base import Runtime
 
-# What each runtime's program is called, and then its images, which people copy under names of their own.
-_PROGRAMS = {
-    "tensorflow-serving": r"tensorflow_model_server|tf_serving_entrypoint\.sh",
-    "torchserve": r"torchserve",
-    "vllm": r"vllm|vllm\.entrypoints\.[\w.]+",
-    "triton": r"tritonserver",
-    "mlserver": r"mlserver",
-    "sglang": r"sglang|sglang\.launch_server",
-    "tgi": r"text-generation-launcher",
-    "llama.cpp": r"llama-server",
-}
-_IMAGES = {
-    "tensorflow-serving": r"tensorflow[-/_]serving|\btf-?serving\b",
-    "torchserve": r"torchserve",
-    "vllm": r"vllm|\bllm-d(-(cuda|rocm|xpu|cpu|hpu|aws|dev))?$",
-    "triton": r"tritonserver",
-    "mlserver": r"mlserver",
-    "sglang": r"sglang",
-    "tgi": r"text-generation-inference|\btgi\b",
-    "llama.cpp": r"llama[.-]cpp",
-}
+_KNOWN = {name: runtime.recognition for name, runtime in RUNTIMES.items() if runtime.recognition}
 _HELPER = re.compile(r"router|routing|sidecar|proxy|exporter|operator|controller|gateway|benchmark|client")
-# The variables from which a server takes its port when it has no flag for it, and then its image's own port.
-_PORT_VARIABLES = {"tgi": ("AIP_HTTP_PORT", "PORT"), "llama.cpp": ("LLAMA_ARG_PORT",)}
-_IMAGE_PORTS = {"tgi": 80}
-# The flags and variables that name the model, the most telling first.
-_MODEL_NAMES = {
-    "tensorflow-serving": ("model_name", "MODEL_NAME"),
-    "vllm": ("served-model-name", "model"),
-    "sglang": ("served-model-name", "model-path"),
-    "tgi": ("model-id", "MODEL_ID"),
-    "mlserver": ("MLSERVER_MODEL_NAME",),
-    "llama.cpp": ("alias", "hf-repo"),
-}
 
 
 def repository_of(image: str) -> str:
@@ -55,9 +23,9 @@ def recognise_runtime(container: JsonObject) -> str | None:
     """By its program, or else by its image."""
     programs = [posixpath.basename(word) for word in _programs(container)]
     repository = repository_of(container.get("image", ""))
-    by_program = (name for name, sign in _PROGRAMS.items() if any(re.fullmatch(sign, each) for each in programs))
+    by_program = (name for name, known in _KNOWN.items() if any(re.fullmatch(known.program, each) for each in programs))
     is_helper = _HELPER.search(posixpath.basename(repository))
-    by_image = (name for name, sign in _IMAGES.items() if re.search(sign, repository) and not is_helper)
+    by_image = (name for name, known in _KNOWN.items() if re.search(known.image, repository) and not is_helper)
     return next(by_program, None) or next(by_image, None)
 
 
@@ -97,11 +65,12 @@ class Invocation:
         """One of the runtime's ports, where a flag or a variable moves it."""
         setting = self.runtime.ports[name].setting
         given = [self.value(setting.name) if setting.where == "args" else self.env.get(setting.name)]
-        given += [self.env.get(variable) for variable in _PORT_VARIABLES.get(self.runtime.name, ())]
+        if known := self.runtime.recognition:
+            given += [self.env.get(variable) for variable in known.port_variables]
         return next((int(text) for text in given if text and re.fullmatch(r"[0-9]{1,5}", text)), None)
 
     def model_id(self) -> str | None:
-        names = _MODEL_NAMES.get(self.runtime.name, ())
+        names = known.model_names if (known := self.runtime.recognition) else ()
         found = [self.env.get(name) if name.isupper() else self.value(name) for name in names]
         if self.runtime.name == "vllm":
             found += self.words[self.words.index("serve") + 1 :][:1] if "serve" in self.words else ()
@@ -109,7 +78,8 @@ class Invocation:
         return text if re.fullmatch(r"\w[\w./:@-]{0,255}", text, re.ASCII) else None
 
     def usual_port(self, name: str) -> int:
-        return _IMAGE_PORTS.get(self.runtime.name, self.runtime.ports[name].number)
+        known = self.runtime.recognition
+        return known.image_port if known and known.image_port else self.runtime.ports[name].number
 
 
 def _words(container: JsonObject) -> list[str]:

@@ -16,7 +16,6 @@ from controlplane.domain.runtimes.base import CONFIG_DIRECTORY
 from controlplane.domain.spec.document import PRESET_KIND, SERVICE_KIND
 from controlplane.domain.targets import pod_templates
 from controlplane.domain.targets.kserve import terms
-from controlplane.domain.targets.kserve.hosted import stock_of
 from controlplane.domain.targets.kserve.inference_service import metrics_annotations
 from controlplane.domain.targets.kserve.pods import declare_one_port, mount_files, move_security_to_server
 
@@ -60,7 +59,7 @@ def serving_runtime_for(preset: PresetLayer, runtime: str | None = None) -> Serv
         raise InvalidInput.at("runtime", f"A serving runtime is for one model server. {remedy}.")
     spec, left_out = _split(preset.spec)
     template = _template(_render(replace(preset, spec=spec), runtime))
-    pod, stock = template["spec"], stock_of(runtime)
+    pod, stock = template["spec"], RUNTIMES[runtime].kserve
     left_out += [f"the pod's {key}" for key in pod if key not in _POD_FIELDS and pod[key] != _RENDERED_ANYWAY.get(key)]
     model_format = value_at(preset.spec, ("kserve", "modelFormat")) or stock.model_format or runtime
     body = {

@@ -62,7 +62,7 @@ def test_a_change_cannot_move_an_imported_selector(api, cast, places):
 @pytest.mark.usefixtures("transactional_db", "places")
 def test_an_uploaded_file_is_mended_converted_and_proposed(live_server, visit):
     page = visit(live_server.url, "editor")
-    page.get_by_role("link", name="New service").click()
+    page.goto("/changes/new/")
     page.get_by_role("link", name="Convert manifests").click()
     upload = {"name": "in.yaml", "mimeType": "text/yaml", "buffer": FAULTY.encode("utf-16")}
     page.get_by_label("Or a file").set_input_files(upload)

@@ -35,7 +35,7 @@ def _runtime_rules(runtime: str, catalogue: Catalogue, scope: Scope) -> Iterator
         panel.id: line_queries(catalogue, panel, [line for line in panel.lines if not line.minor], scope)[0]
         for panel in catalogue.panels
     }
-    if "errors" in main_lines:
+    if main_lines.keys() >= {"errors", "requests"}:
         # Names such as http_requests_total are not one runtime's alone.
         own = f" and {scope.combine('count', reporting_pods(catalogue, scope))}" if catalogue.signs_of_life else ""
         failing = f"{main_lines['errors']} / ({main_lines['requests']} > 0) > {_ERROR_SHARE}{own}"

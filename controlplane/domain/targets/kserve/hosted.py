@@ -1,33 +1,13 @@
 """A server that a serving runtime starts. Modelward adds only what the user wrote, and what switches metrics on."""
 
 import json
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from controlplane.domain.json_types import JsonObject, present
 from controlplane.domain.model_sources import MODEL_DIRECTORY
 from controlplane.domain.runtimes.base import CONFIG_DIRECTORY, Setting, variables
 from controlplane.domain.targets.resolved import PROBES, ResolvedRole, ResolvedService
 
-
-@dataclass(frozen=True)
-class _Stock:
-    """How KServe's own serving runtimes know one of Modelward's runtimes."""
-
-    model_format: str | None = None
-    protocol: str | None = None  # without which KServe would choose another server for the format
-    model_name: Setting | None = None
-    switches: tuple[str, ...] = ()  # generated flags that the serving runtime will not have
-
-
-_STOCK = {
-    "tensorflow-serving": _Stock("tensorflow", None, Setting("args", "model_name"), ("enable_batching",)),
-    "torchserve": _Stock("pytorch"),
-    "triton": _Stock("triton", "v2", None, ("allow-metrics",)),
-    "mlserver": _Stock("sklearn", "v2", Setting("env", "MLSERVER_MODEL_NAME")),
-    "vllm": _Stock("vLLM", None, Setting("args", "served-model-name")),
-    "sglang": _Stock(model_name=Setting("args", "served-model-name")),
-    "llama.cpp": _Stock(model_name=Setting("args", "alias")),
-}
 _ALWAYS_KEPT = ("replicas", "autoscaling", "resources", "parallelism", "strategy")
 _WRAPPED_TORCHSERVE = {
     # The wrapper takes 8080 and 8081.
@@ -37,13 +17,9 @@ _WRAPPED_TORCHSERVE = {
 }
 
 
-def stock_of(runtime: str) -> _Stock:
-    return _STOCK.get(runtime, _Stock())
-
-
 def model_fields(service: ResolvedService) -> JsonObject:
     """What chooses the serving runtime."""
-    settings, stock = service.spec["kserve"], stock_of(service.runtime.name)
+    settings, stock = service.spec["kserve"], service.runtime.kserve
     name = settings.get("servingRuntime")
     return present(
         {
@@ -78,7 +54,7 @@ def hosted_role(service: ResolvedService, role: ResolvedRole, written: JsonObjec
         files, pointers = _torchserve_files(service, files["config.properties"])
         env += pointers
     # The serving runtime's probes would ask for the model under the service's name.
-    probes = PROBES if stock_of(service.runtime.name).model_name in settings and not service.runtime.llm else ()
+    probes = PROBES if service.runtime.kserve.model_name in settings and not service.runtime.llm else ()
     kept = {name: value for name, value in role.values.items() if name in (*written, *probes, *_ALWAYS_KEPT)}
     # A default beside the user's own value would overrule the serving runtime too.
     kept |= {name: written[name] for name in ("securityContext", "podSecurityContext") if name in written}
@@ -92,7 +68,7 @@ def has_wrapper(service: ResolvedService) -> bool:
 
 
 def _settings_to_pass(service: ResolvedService, ports: list[str]) -> list[Setting]:
-    runtime, stock = service.runtime, stock_of(service.runtime.name)
+    runtime, stock = service.runtime, service.runtime.kserve
     flags = [*stock.switches, *([runtime.metrics_flag] if runtime.metrics_flag else [])]
     is_renamed = service.spec["modelId"] != service.name
     settings = [

@@ -156,7 +156,7 @@ def _check_metadata(order: Order) -> None:
 
 def _check_serving_runtime(order: Order) -> None:
     service, report = order.service, order.report
-    runtime, stock = service.runtime.name, hosted.stock_of(service.runtime.name)
+    runtime, stock = service.runtime.name, service.runtime.kserve
     if "modelFormat" not in service.spec["kserve"] and not stock.model_format:
         report.refuse(("kserve",), f"needs a modelFormat, since {runtime} has none; add one that the runtime supports")
     if "modelSecret" in service.spec:
