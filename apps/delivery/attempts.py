@@ -7,7 +7,8 @@ from apps.configs.renderings import goal_for, objects_by_key
 from apps.delivery import handovers
 from apps.delivery.custody import Custody
 from controlplane.clients.kubernetes import ClusterError, ClusterUnreachable
-from controlplane.clients.kubernetes.converge import LiveObjects, check_creatable, converge
+from controlplane.clients.kubernetes.converge import check_creatable, converge
+from controlplane.clients.kubernetes.live_objects import LiveObjects
 from controlplane.domain.custom_resource.children import passed_on
 from controlplane.domain.drift import fingerprint
 from controlplane.domain.errors import Conflict

@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 from datetime import datetime, timedelta
 
 from django.db import DatabaseError, connection
-from django.db.models import Exists, F, OuterRef, Prefetch, Q, QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from apps.changes.models import Item
@@ -17,14 +17,14 @@ from apps.clusters.connections import client_for, installation_id
 from apps.clusters.models import Cluster, Freeze
 from apps.clusters.queries import frozen_until
 from apps.configs.locking import workflow_lock
-from apps.configs.queries import unread_in, whole_namespaces
+from apps.configs.queries import shared_namespaces, unread_in
 from apps.configs.renderings import objects_by_key
 from apps.delivery.attempts import Attempt
 from apps.delivery.models import Delivery, InventoryEntry
 from apps.delivery.results import write_back
 from controlplane import tallies
 from controlplane.clients.kubernetes import ClusterUnreachable
-from controlplane.clients.kubernetes.converge import LiveObjects
+from controlplane.clients.kubernetes.live_objects import LiveObjects
 from controlplane.domain.ownership import Owner
 
 logger = logging.getLogger(__name__)
@@ -34,16 +34,25 @@ BATCH = 40
 LEASE = timedelta(seconds=20)
 
 
+def unclaimed(path: str = "") -> Q:
+    """No worker holds the delivery. `path` leads to it from another model, and ends in two underscores."""
+    return Q(**{f"{path}lease_expires_at": None}) | Q(**{f"{path}lease_expires_at__lt": timezone.now()})
+
+
 def due_in(cluster_id: int) -> QuerySet[Delivery]:
-    now = timezone.now()
     return Delivery.objects.filter(
-        Q(lease_expires_at=None) | Q(lease_expires_at__lt=now),
-        due_at__lte=now,
+        unclaimed(),
+        due_at__lte=timezone.now(),
         held=False,
         service__namespace__cluster=cluster_id,
         service__namespace__cluster__reachable=True,
         service__namespace__cluster__writes_paused=False,
     )
+
+
+def backlog_in(cluster_id: int) -> QuerySet[Delivery]:
+    """What is due beyond one batch."""
+    return due_in(cluster_id)[BATCH:]
 
 
 def deliver_batch(cluster_id: int) -> bool:
@@ -104,7 +113,7 @@ def claim(cluster_id: int, lease: str) -> list[Attempt]:
 def _with_targets(ids: list[int]) -> QuerySet[Delivery]:
     renderings = [f"service__{side}_revision__rendering" for side in ("target", "applied")]
     rows = Delivery.objects.filter(pk__in=ids).select_related(*renderings).defer(*unread_in(*renderings))
-    return rows.prefetch_related(Prefetch("service__namespace", whole_namespaces()))
+    return rows.prefetch_related(shared_namespaces("service__namespace"))
 
 
 def run(attempts: list[Attempt], lease: str) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from apps.configs.models import Service
 from apps.delivery.models import Delivery, InventoryEntry
 from controlplane.clients.kubernetes import ClusterError
-from controlplane.clients.kubernetes.converge import LiveObjects
+from controlplane.clients.kubernetes.live_objects import LiveObjects
 from controlplane.domain.drift import Goal, fingerprint
 from controlplane.domain.errors import Conflict
 from controlplane.domain.json_types import JsonObject

@@ -6,7 +6,8 @@ from apps.configs.models import Rendering
 from apps.configs.renderings import goal_for
 from apps.delivery.custody import Custody
 from controlplane.clients.kubernetes import handover
-from controlplane.clients.kubernetes.converge import LiveObjects, become_sole_manager, converge
+from controlplane.clients.kubernetes.converge import become_sole_manager, converge
+from controlplane.clients.kubernetes.live_objects import LiveObjects
 from controlplane.domain.drift import Goal
 from controlplane.domain.errors import Conflict
 from controlplane.domain.importing.takeover import alteration, obstacle_to, planned_state

@@ -5,21 +5,21 @@ from collections.abc import Iterable, Sequence
 from datetime import datetime, timedelta
 from itertools import groupby
 
-from django.db.models import F, Prefetch, Q, QuerySet
+from django.db.models import Case, Exists, F, Q, QuerySet, When
 from django.utils import timezone
 
 from apps.clusters.connections import client_for, installation_id
 from apps.configs.bulk import save_fields
 from apps.configs.locking import workflow_lock
 from apps.configs.models import Health, Revision, Service, ServiceStatus, Sync
-from apps.configs.queries import unread_in, whole_namespaces
+from apps.configs.queries import shared_namespaces, unread_in
 from apps.delivery import batches
 from apps.delivery.models import Delivery
 from apps.drift.episodes import note_drift
 from apps.drift.inspection import Finding, Inspector
 from apps.drift.models import WatchLease
 from controlplane.clients.kubernetes import ClusterUnreachable
-from controlplane.clients.kubernetes.converge import LiveObjects
+from controlplane.clients.kubernetes.live_objects import LiveObjects
 from controlplane.domain.plain_text import storable
 
 logger = logging.getLogger(__name__)
@@ -40,31 +40,33 @@ def statuses_in(cluster_id: int) -> QuerySet[ServiceStatus]:
 
 def due_in(cluster_id: int) -> QuerySet[ServiceStatus]:
     """A service that is being written stays due until that is over: a check meanwhile would be thrown away."""
-    now = timezone.now()
-    expiry = "service__delivery__lease_expires_at"
-    at_rest = Q(**{expiry: None}) | Q(**{f"{expiry}__lt": now})
-    return statuses_in(cluster_id).filter(at_rest, check_due_at__lte=now, service__namespace__cluster__reachable=True)
+    due = statuses_in(cluster_id).filter(
+        batches.unclaimed("service__delivery__"),
+        check_due_at__lte=timezone.now(),
+        service__namespace__cluster__reachable=True,
+    )
+    # A backlog of deliveries goes before the first look at what has just landed.
+    return due.filter(~Exists(batches.backlog_in(cluster_id)) | Q(checked_generation=F("service__generation")))
 
 
 def mark_due(cluster_id: int, which: Q, versions: Versions = ()) -> None:
     """The checks may read the API server's cache for the kinds in `versions`, once that has got so far."""
     with workflow_lock():
         now = timezone.now()
-        # One that is due already keeps its place in the queue.
-        statuses_in(cluster_id).filter(which).exclude(check_due_at__lte=now).update(check_due_at=now)
+        # One that is due already keeps its place in the queue. Its time must still move: it may be the claim of a
+        # slow check, which would otherwise end by putting the next one off.
+        due_at = Case(When(check_due_at__lte=now, then=F("check_due_at") - timedelta.resolution), default=now)
+        statuses_in(cluster_id).filter(which).update(check_due_at=due_at)
         WatchLease.objects.filter(cluster=cluster_id).update(versions=list(versions))
 
 
 def check_batch(cluster_id: int) -> bool:
     """Whether there may be more to do at once."""
-    # While more than a batch waits to be applied, that goes before the first look at what has just landed.
-    has_backlog = batches.due_in(cluster_id)[batches.BATCH :].exists()
-    wanted = Q(checked_generation=F("service__generation")) if has_backlog else Q()
-    if not due_in(cluster_id).filter(wanted).exists():
+    if not due_in(cluster_id).exists():
         return False
     with workflow_lock():
         started = timezone.now()
-        due = due_in(cluster_id).filter(wanted).order_by("check_due_at", "pk")
+        due = due_in(cluster_id).order_by("check_due_at", "pk")
         ids = list(due.values_list("pk", flat=True)[:_BATCH])
         # Putting the check off is the claim: if this worker dies, it comes due again.
         ServiceStatus.objects.filter(pk__in=ids).update(check_due_at=started + _RETRY)
@@ -86,7 +88,7 @@ def _with_state(ids: list[int]) -> QuerySet[Service]:
 def _with_objects(ids: list[int]) -> QuerySet[Service]:
     rendering = "applied_revision__rendering"
     services = _with_state(ids).select_related(rendering).defer(*unread_in(rendering))
-    return services.prefetch_related("inventory", Prefetch("namespace", whole_namespaces()))
+    return services.prefetch_related("inventory", shared_namespaces())
 
 
 def _inspect(services: list[Service], versions: Versions) -> Iterable[Finding]:

@@ -6,7 +6,8 @@ from apps.configs.models import Rendering, Service
 from apps.configs.renderings import goal_for
 from apps.delivery.models import InventoryEntry
 from controlplane.clients.kubernetes import ClusterError, ClusterUnreachable
-from controlplane.clients.kubernetes.converge import LiveObjects, find_present_drift
+from controlplane.clients.kubernetes.converge import find_drift
+from controlplane.clients.kubernetes.live_objects import LiveObjects
 from controlplane.clients.kubernetes.observing import Observer
 from controlplane.domain.drift import Drift, Goal, absence, drift_state, fingerprint
 from controlplane.domain.health import Assessment
@@ -86,15 +87,12 @@ class Inspector:
         """One dry run for each state: a controller's write to the status, which follows most edits, needs no other."""
         if entry.last_drift and entry.last_drift["state"] == drift_state(goal, live):
             return [Drift(**each) for each in entry.last_drift["differences"]]
-        live, differences = find_present_drift(self._objects.client, goal, live)
+        differences = find_drift(self._objects.client, goal, live)
         if differences:
             entry.last_drift = {"state": drift_state(goal, live), "differences": list(map(asdict, differences))}
         else:
-            entry.uid, entry.fingerprint, entry.last_drift = (
-                live["metadata"]["uid"],
-                fingerprint(live, goal.ignored),
-                None,
-            )
+            entry.uid, entry.fingerprint = live["metadata"]["uid"], fingerprint(live, goal.ignored)
+            entry.last_drift = None
         finding.verified.append(entry)
         return differences
 

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 
-from django.db.models import Max, Prefetch, Q
+from django.db.models import Max, Q
 from django.utils import timezone
 
 from apps.audit.actions import WORKER, event, record, record_all
@@ -14,11 +14,11 @@ from apps.changes.planning.rollout import policy_for
 from apps.changes.progress import announce_settled, refresh, supersede
 from apps.configs.bulk import save_fields
 from apps.configs.models import Revision, Service, ServiceStatus
-from apps.configs.queries import unread_in, whole_namespaces
+from apps.configs.queries import shared_namespaces, unread_in
 from apps.delivery.actions import request_delivery
-from apps.releases.gating import gates_with, open_or_close, stays_open
+from apps.releases.gating import gates_with, open_or_close
 from apps.releases.turns import reasons_to_wait
-from apps.releases.waves import stop_at_failure, unnoticed_failures
+from apps.releases.waves import stop_at_failure
 from controlplane.domain.verification.policy import stricter
 
 
@@ -39,16 +39,6 @@ def advance(change: Change) -> None:
         _release_items(change, {gate.pk: gate for gate in open_gates}, by_reason[""])
     _publish_presets(change)
     refresh([change.pk])
-
-
-def is_still_waiting(change: Change) -> bool:
-    """Whether advancing would change nothing. It needs no lock, so a long freeze costs the sweep little."""
-    if change.wave_size and unnoticed_failures().filter(change=change).exists():
-        return False
-    gates = gates_with(change, (State.APPROVED,))
-    if not all(map(stays_open, gates)):
-        return False
-    return all(reason and reason == item.waiting_for for item, reason in reasons_to_wait(change, gates, timezone.now()))
 
 
 def _release_items(change: Change, gates: dict[int | None, Gate], ids: list[int]) -> None:
@@ -81,7 +71,7 @@ def _release_items(change: Change, gates: dict[int | None, Gate], ids: list[int]
 def _load(ids: list[int], gates: dict[int | None, Gate]) -> list[Item]:
     renderings = ("rendering", "base_revision__rendering")
     rows = Item.objects.select_related(*renderings).defer("diff", "document_diff", *unread_in(*renderings))
-    found = rows.prefetch_related(Prefetch("namespace", whole_namespaces())).in_bulk(ids)
+    found = rows.prefetch_related(shared_namespaces()).in_bulk(ids)
     for item in found.values():
         item.gate = gates[item.gate_id]
     return [found[each] for each in ids]

@@ -4,7 +4,8 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 
 from controlplane.clients.kubernetes import ClusterError, ClusterUnreachable
-from controlplane.clients.kubernetes.converge import LiveObjects, converge, find_drift
+from controlplane.clients.kubernetes.converge import converge, find_drift
+from controlplane.clients.kubernetes.live_objects import LiveObjects
 from controlplane.domain.custom_resource.children import (
     CHILD_KINDS,
     as_child,

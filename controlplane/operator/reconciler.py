@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from controlplane.clients.kubernetes import ClusterError, KubeClient
-from controlplane.clients.kubernetes.converge import LiveObjects
+from controlplane.clients.kubernetes.live_objects import LiveObjects
 from controlplane.clients.kubernetes.observing import Observer
 from controlplane.domain.custom_resource.reading import render_resource, without_line
 from controlplane.domain.custom_resource.rights import OPERATOR_NAME

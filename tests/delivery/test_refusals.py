@@ -11,7 +11,7 @@ from apps.configs.models import Service
 from apps.delivery import batches
 from apps.delivery.models import Delivery, InventoryEntry
 from apps.delivery.results import write_back
-from controlplane.clients.kubernetes.converge import LiveObjects
+from controlplane.clients.kubernetes.live_objects import LiveObjects
 from tests.support.documents import answer, reread, service
 from tests.support.live import server_of
 from tests.support.waiting import wait_for

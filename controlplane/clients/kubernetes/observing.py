@@ -5,8 +5,8 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from functools import cached_property
 
-from controlplane.clients.kubernetes.converge import LiveObjects
 from controlplane.clients.kubernetes.errors import ClusterError
+from controlplane.clients.kubernetes.live_objects import LiveObjects
 from controlplane.domain.health import Sight, Surroundings
 from controlplane.domain.health.pods import LOG_LINES
 from controlplane.domain.json_types import JsonObject
