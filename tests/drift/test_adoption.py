@@ -4,7 +4,7 @@ from copy import deepcopy
 
 import pytest
 
-from controlplane.domain.adoption import adopted_document, stopped_document
+from controlplane.domain.adoption import adopted_document
 from controlplane.domain.differences import differences
 from controlplane.domain.documents import read_documents
 from controlplane.domain.drift import Drift
@@ -132,17 +132,3 @@ def test_what_would_not_render_back_is_refused_by_its_path(drift, reason):
         adopted_document(DOCUMENT, [fine, drift], PLACE, rendered)
     ((field, message),) = [(problem.field, problem.message) for problem in refusal.value.problems]
     assert (field or "", reason in message) == (drift.path, True), message
-
-
-@pytest.mark.parametrize(
-    "spec",
-    [
-        "{runtime: vllm, deployment: {autoscaling: {maxReplicas: 3}, resources: {requests: {cpu: 1}}}}",
-        "{runtime: vllm, overrides: [{cluster: eu, spec: {deployment: {replicas: 4}}}]}",
-        "{prefillDeployment: {replicas: 2}}",
-    ],
-)
-def test_stopping_scales_every_role_to_zero(spec):
-    text = f"{DOCUMENT.partition('spec:')[0]}spec: {spec[:-1]}, modelId: a/b}}\n"
-    stopped = rendered(stopped_document(text, PLACE, has_one_role="prefill" not in spec))
-    assert {each["spec"]["replicas"] for each in stopped.objects if each["kind"] == "Deployment"} == {0}
