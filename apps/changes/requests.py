@@ -2,6 +2,7 @@
 
 from dataclasses import asdict, dataclass, field
 from datetime import datetime
+from enum import StrEnum
 
 from controlplane.domain.errors import InvalidInput
 from controlplane.domain.json_types import JsonObject
@@ -13,9 +14,19 @@ MAX_REVISION = 2**31 - 1
 MAX_WAVE_SIZE = 10_000
 
 
+class Operation(StrEnum):
+    """What can be done to a service with no document at hand."""
+
+    SCALE = "scale"
+    STOP = "stop"
+    START = "start"
+    RESTART = "restart"
+    UPGRADE = "upgrade"
+
+
 @dataclass(frozen=True)
 class ChangeRequest:
-    """Documents for some clusters, or the deletion, rollback or promotion of one service."""
+    """Documents for some clusters, an operation on some services, or the deletion, rollback or promotion of one."""
 
     manifest: str = ""
     clusters: list[str] = field(default_factory=list)
@@ -35,6 +46,11 @@ class ChangeRequest:
 
     # The tool whose objects may be imported although it still claims them.
     take_from: str = ""
+
+    # An Operation, and the services that it is done to. Scaling takes a size for each role that it names.
+    operation: str = ""
+    services: list[int] = field(default_factory=list)
+    sizes: dict[str, JsonObject] = field(default_factory=dict)
 
     delete: int | None = None
     keep_objects: bool = False

@@ -1,12 +1,18 @@
 """Services and presets, as far as a user may see them."""
 
+from collections.abc import Sequence
+from typing import Any
+
 from django.db.models import Prefetch, Q, QuerySet
 
 from apps.accounts.access import has_role, require_role, teams_of
 from apps.accounts.models import Role, User
 from apps.clusters.models import Namespace
 from apps.configs.models import Preset, Revision, Service
-from controlplane.domain.errors import Forbidden, NotFound
+from controlplane.domain.errors import Forbidden, InvalidInput, NotFound
+
+MOST_AT_ONCE = 100
+_LARGEST_ID = 2**63 - 1
 
 
 def visible_services(user: User) -> QuerySet[Service]:
@@ -20,12 +26,12 @@ def visible_services(user: User) -> QuerySet[Service]:
 def listed_services(user: User) -> QuerySet[Service]:
     """The same, for a page of a long list. The database sorts narrow rows, and only the page's get the rest."""
     services = visible_services(user).select_related(None).select_related("status")
-    return services.prefetch_related("applied_revision", Prefetch("namespace", whole_namespaces()))
+    return services.prefetch_related("applied_revision", shared_namespaces())
 
 
-def whole_namespaces() -> QuerySet[Namespace]:
-    """To prefetch for many rows, which then share a few objects."""
-    return Namespace.objects.select_related("cluster", "team", "environment")
+def shared_namespaces(path: str = "namespace") -> "Prefetch[Any]":
+    """To prefetch for many rows, which then share a few namespaces, each with its cluster, team and environment."""
+    return Prefetch(path, Namespace.objects.select_related("cluster", "team", "environment"))
 
 
 def unread_in(*renderings: str) -> list[str]:
@@ -44,6 +50,27 @@ def get_editable_service(user: User, service_id: int) -> Service:
     service = get_service(user, service_id)
     require_role(user, service.namespace.team, Role.EDITOR)
     return service
+
+
+def picked_from(services: QuerySet[Service], ids: Sequence[int]) -> QuerySet[Service]:
+    """All of those that someone has picked by id, or a refusal: none is left out unsaid."""
+    if not 1 <= len(set(ids)) <= MOST_AT_ONCE:
+        raise InvalidInput.at("services", f"Pick 1 to {MOST_AT_ONCE} services.")
+    picked = services.filter(pk__in=[each for each in ids if 0 < each <= _LARGEST_ID])
+    if missing := sorted(set(ids) - set(picked.values_list("pk", flat=True))):
+        raise NotFound(f"Your teams have no service with the id {', '.join(map(str, missing))}.")
+    return picked
+
+
+def get_editable_services(user: User, ids: Sequence[int]) -> list[Service]:
+    """With all that planning reads."""
+    renderings = ("target_revision__rendering__preset_version__preset", "applied_revision__rendering")
+    services = list(picked_from(visible_services(user), ids).select_related(*renderings))
+    editable = set(teams_of(user, Role.EDITOR).values_list("pk", flat=True))
+    if refused := [service for service in services if service.namespace.team_id not in editable]:
+        teams = " and ".join(sorted({service.namespace.team.name for service in refused}))
+        raise Forbidden(f"This needs the editor role in team {teams}, for {', '.join(map(str, refused))}.")
+    return services
 
 
 def get_revision(service: Service, number: int | None) -> Revision:

@@ -18,6 +18,7 @@ from apps.audit.actions import record
 from apps.clusters.models import Cluster
 from apps.clusters.queries import visible_clusters
 from apps.configs.models import Service
+from apps.configs.queries import shared_namespaces
 from apps.metrics.models import CapacityPolicy, ClusterPrice, GpuDay, Source, Usage
 from controlplane.domain.errors import InvalidInput
 from controlplane.domain.panels.spreadsheet import table_csv
@@ -87,7 +88,7 @@ def service_rows(
     rows = rows.filter(Q(deleted_at=None) | Q(gpu_hours__gt=0), **{k: v for k, v in wanted.items() if v is not None})
     column = F(ordering.lstrip("-"))
     order = column.desc(nulls_last=True) if ordering.startswith("-") else column.asc(nulls_last=True)
-    return rows.select_related("namespace__cluster", "namespace__team").order_by(order, "name", "pk")
+    return rows.select_related("status").prefetch_related(shared_namespaces()).order_by(order, "name", "pk")
 
 
 def totals(rows: QuerySet[Any]) -> tuple[Totals, list[Totals]]:

@@ -14,11 +14,11 @@ from apps.changes.planning.steps import OnProgress, unwatched
 from apps.changes.queries import get_change
 from apps.changes.requests import ChangeRequest
 from apps.configs.locking import workflow_lock
-from apps.configs.models import Rendering, Service
+from apps.configs.models import Service
 from apps.configs.renderings import renderer_like
 from apps.drift.queries import drift_to_adopt
 from apps.releases.release import advance
-from controlplane.domain.adoption import adopted_document, stopped_document
+from controlplane.domain.adoption import adopted_document
 from controlplane.domain.drift import Drift
 from controlplane.domain.errors import Conflict, Forbidden
 from controlplane.domain.rendering import Place
@@ -84,7 +84,7 @@ def amend(
     proposing.require_amendable(actor, change)
     request = replace(request_again(change), **edits)  # type: ignore[arg-type]
     if request.manifest:
-        request = replace(request, delete=None, rollback=None, promote=None, revision=None)
+        request = replace(request, delete=None, rollback=None, promote=None, revision=None, operation="")
     plan = make_plan(actor, request, change, on_progress)
     if plan.is_empty:
         raise Conflict("With this edit the change would do nothing. Withdraw it instead.", code="nothing_to_do")
@@ -149,16 +149,12 @@ def delete_service(*, actor: User, service: Service, keep_objects: bool = False)
     return propose(actor=actor, request=ChangeRequest(delete=service.pk, keep_objects=keep_objects))
 
 
-def stop_service(*, actor: User, service: Service) -> Proposal:
-    target = _editable_target(actor, service)
-    document = stopped_document(target.document, service.namespace.place, has_one_role=len(target.workloads) == 1)
-    # Stopping again what a rollback has started is as deliberate as forcing.
-    return propose(actor=actor, request=replace(edit_of(service, document, title=f"Stop {service.name}"), force=True))
-
-
 def adopt_drift(*, actor: User, service: Service, drift: list[Drift] | None = None) -> Proposal:
     """`drift` stands in for what the last check found."""
-    target, drift = _editable_target(actor, service), drift or drift_to_adopt(service)
+    require_role(actor, service.namespace.team, Role.EDITOR)
+    if (target := service.target) is None:
+        raise Conflict("The service is being deleted.")
+    drift = drift or drift_to_adopt(service)
     document = adopted_document(target.document, drift, Place(**target.place), renderer_like(target))
     request = edit_of(service, document, title=f"Adopt the live state of {service.name}")
     # What it brings back, if anything, is running already.
@@ -196,13 +192,6 @@ def edit_of(service: Service, document: str, *, title: str = "") -> ChangeReques
         base_revision=service.target_revision.number if service.target_revision and service.target else 0,
         title=title,
     )
-
-
-def _editable_target(actor: User, service: Service) -> Rendering:
-    require_role(actor, service.namespace.team, Role.EDITOR)
-    if service.target is None:
-        raise Conflict("The service is being deleted.")
-    return service.target
 
 
 def request_again(change: Change) -> ChangeRequest:

@@ -178,7 +178,7 @@ def test_only_an_editor_is_offered_to_stop_an_idle_service(week, client, cast, p
 
     for user, offered in ((cast.editor, True), (cast.viewer, False)):
         client.force_login(user)
-        assert ("Propose to stop" in client.get("/capacity/").text) == offered
+        assert ('name="services"' in client.get("/capacity/").text) == offered
 
 
 def test_the_sweep_asks_for_each_survey_once_and_is_then_cheap(

@@ -9,7 +9,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from apps.api.base import Route
-from apps.api.routes.changes.answers import PROPOSED, change_answer, proposal_answer
+from apps.api.routes.changes.answers import change_answer
 from apps.changes.presenting import ChangeSerializer, OrNull, one_of
 from apps.configs.filters import ServiceFilter
 from apps.configs.models import Health, Revision, Service, Sync
@@ -103,13 +103,6 @@ class OneService(Route):
         return change_answer(self.user, proposal.subject, 202)
 
 
-class Stop(Route):
-    @extend_schema(request=None, responses=PROPOSED)
-    def post(self, request: Request, id: int) -> Response:
-        """Propose scaling the service to zero."""
-        return proposal_answer(self.user, actions.stop_service(actor=self.user, service=get_service(self.user, id)))
-
-
 class Revisions(Route):
     @extend_schema(operation_id="services_revisions_list", responses=RevisionRowSerializer(many=True))
     def get(self, request: Request, id: int) -> Response:
@@ -125,7 +118,6 @@ class OneRevision(Route):
 urlpatterns = [
     path("services/", Services.as_view(), name="services"),
     path("services/<int:id>/", OneService.as_view(), name="service"),
-    path("services/<int:id>/stop/", Stop.as_view(), name="service-stop"),
     path("services/<int:id>/revisions/", Revisions.as_view(), name="service-revisions"),
     path("services/<int:id>/revisions/<int:number>/", OneRevision.as_view(), name="service-revision"),
 ]

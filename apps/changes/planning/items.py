@@ -22,11 +22,9 @@ def item_for(
 ) -> Item:
     document, namespace = destination.document, destination.namespace
     base = service.target if service else None
-    upgrade = upgrade and not destination.is_stored
     preset = preset_for(destination, base, presets, upgrade=upgrade)
-    rendering, warnings = render_for(
-        namespace, document, preset, base.defaults_version if base and not upgrade else None
-    )
+    defaults_version = base.defaults_version if base and not upgrade else None
+    rendering, warnings = render_for(namespace, document, preset, defaults_version, base)
     if base and (fault := imported_fault(base.effective_spec, rendering.effective_spec)):
         raise InvalidInput.of([document.problem(fault, "spec.imported.selector")])
     item = Item(namespace=namespace, name=document.name, rendering=rendering, is_hotfix=is_hotfix)
@@ -128,6 +126,6 @@ def _version_to_keep(destination: Destination, base: Rendering, newest: PresetVe
         return newest
     with suppress(InvalidInput):
         stored = read_documents(base.document)[0]
-        if same_result(base, render_for(destination.namespace, stored, newest, base.defaults_version)[0]):
+        if same_result(base, render_for(destination.namespace, stored, newest, base.defaults_version, base)[0]):
             return newest
     return pinned

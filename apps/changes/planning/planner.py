@@ -13,6 +13,7 @@ from apps.changes.planning.comebacks import guard_replaced
 from apps.changes.planning.destinations import Destination, Destinations, services_with_history
 from apps.changes.planning.dry_run import Work, dry_run
 from apps.changes.planning.items import item_for, item_to_delete
+from apps.changes.planning.operations import planned_operations
 from apps.changes.planning.plan import Plan
 from apps.changes.planning.presets import Presets
 from apps.changes.planning.promotions import planned_promotions
@@ -21,8 +22,9 @@ from apps.changes.planning.rollbacks import planned_rollback
 from apps.changes.planning.rollout import plan_rollout
 from apps.changes.planning.sets import deletions_for, mark_members
 from apps.changes.planning.steps import OnProgress, counted, unwatched
+from apps.changes.planning.titles import title_for
 from apps.changes.progress import state_of
-from apps.changes.requests import TITLE_LENGTH, ChangeRequest
+from apps.changes.requests import ChangeRequest, Operation
 from apps.configs.queries import get_editable_service, get_preset
 from controlplane.domain.digests import digest_of
 from controlplane.domain.documents import read_documents
@@ -48,6 +50,8 @@ def make_plan(
     elif request.promote is not None:
         planned = planned_promotions(actor, get_editable_service(actor, request.promote), request, rework)
         items = _checked(request, rework, planned)
+    elif request.operation:
+        items = _checked(request, rework, planned_operations(actor, request, rework), on_progress=on_progress)
     else:
         items, edits = _plan_documents(actor, request, rework, on_progress)
     _check_base(request, items)
@@ -57,7 +61,7 @@ def make_plan(
         raise InvalidInput.at("not_before", "This preset edit changes no service, so there is nothing to schedule.")
     parts = sorted([*(item.digest for item in work), *(edit.digest for edit in edits)])
     change = Change(
-        title=request.title or _title(work, edits),
+        title=request.title or title_for(request, work, edits),
         author=actor,
         source_url=request.source_url,
         request=request.to_json(),
@@ -96,8 +100,8 @@ def _plan_documents(
     planned: Work = []
     for key, destination in counted(PlanStep.RENDERING, wanted.items(), on_progress):
         with _collecting(problems, destination):
-            is_hotfix = request.is_hotfix and not destination.is_stored
-            item = item_for(destination, services.get(key), presets, upgrade=request.upgrade, is_hotfix=is_hotfix)
+            upgrade, is_hotfix = (each and not destination.is_stored for each in (request.upgrade, request.is_hotfix))
+            item = item_for(destination, services.get(key), presets, upgrade=upgrade, is_hotfix=is_hotfix)
             item.warnings += [asdict(each) for each in destinations.stray_overrides(destination)]
             planned.append((item, destination))
     if problems:
@@ -115,7 +119,9 @@ def _checked(
 ) -> list[Item]:
     """The checks that all new content passes, wherever it comes from."""
     if request.rollback is None:
-        guard_replaced(planned, force=request.force, earlier=rework.earlier)
+        # Asking again for a size that a rollback has replaced is as deliberate as forcing.
+        is_sized = request.operation in (Operation.SCALE, Operation.STOP, Operation.START)
+        guard_replaced(planned, force=request.force or is_sized, earlier=rework.earlier)
     _refuse(_policy_problems(planned))
     work = [(item, destination) for item, destination in planned if item.action != Action.NONE]
     for item, destination in work:
@@ -165,21 +171,3 @@ def _check_base(request: ChangeRequest, items: list[Item]) -> None:
             "Read the present document and make your edit again.",
             code="outdated_base",
         )
-
-
-def _title(work: list[Item], edits: list[PresetEdit]) -> str:
-    if edits:
-        verb = "Edit" if any(edit.base for edit in edits) else "Create"
-        return f"{verb} preset {', '.join(edit.version.preset.name for edit in edits)}"[:TITLE_LENGTH]
-    if not work:
-        return "Nothing to change"
-    if restored := work[0].restores:
-        return f"Roll {work[0].name} back to revision {restored.number}"
-    if promoted := work[0].promoted_from:
-        return f"Promote revision {promoted.number} of {work[0].name}"
-    actions, names = {item.action for item in work}, sorted({item.name for item in work})
-    verb = actions.pop().capitalize() if len(actions) == 1 else "Change"
-    if len({item.namespace.team_id for item in work}) > 1:
-        # Each team reads the title, and none may learn the others' names from it.
-        return f"{verb} services of several teams"
-    return f"{verb} {', '.join(names)}" if len(names) <= 2 else f"{verb} {len(names)} services"

@@ -64,7 +64,7 @@ def _promotion(
         roles=tuple(workload.role for workload in tested.workloads),
     )
     destination = Destination(read_documents(promoted.text)[0], namespace)
-    rendering, warnings = render_for(namespace, destination.document, preset, tested.defaults_version)
+    rendering, warnings = render_for(namespace, destination.document, preset, tested.defaults_version, base)
     item = Item(namespace=namespace, name=source.name, rendering=rendering, promoted_from=revision)
     item.warnings = [asdict(each) for each in warnings]
     if item_with(item, service).action != Action.NONE:

@@ -17,8 +17,8 @@ class Rework:
         self.earlier = earlier
         if earlier:
             before = ChangeRequest.from_json(earlier.request)
-            self._is_repeat = _content(before) == _content(request)
-            self._clusters = set(before.clusters)
+            self._is_repeat = bool(request.operation) or _content(before) == _content(request)
+            self._added_clusters = set() if request.operation else set(request.clusters) - set(before.clusters)
             self._items = {(item.namespace_id, item.name): item for item in earlier.items.select_related("service")}
             # One that is current is posted unchanged, which brings up the services that the edit did not reach.
             edits = earlier.preset_edits.filter(Q(published=False) | Q(version__preset__current=F("version")))
@@ -28,7 +28,7 @@ class Rework:
         return not self._is_repeat or name in self._presets
 
     def includes(self, destination: Destination) -> bool:
-        if not self._is_repeat or destination.namespace.cluster.name not in self._clusters:
+        if not self._is_repeat or destination.namespace.cluster.name in self._added_clusters:
             return True
         item = self._items.get(destination.key)
         if item is None or item.action == Action.NONE:

@@ -6,8 +6,10 @@ from apps.changes.models import Action, Item
 from apps.changes.planning.destinations import Destination
 from apps.changes.planning.items import digest_of_item, item_with
 from apps.configs.models import Revision, Service
+from apps.configs.renderings import place_after
 from controlplane.domain.documents import read_documents
 from controlplane.domain.errors import Conflict, InvalidInput, Problem
+from controlplane.domain.rendering import Place
 
 
 def item_to_restore(service: Service, revision: Revision) -> Item:
@@ -24,11 +26,11 @@ def planned_rollback(service: Service, number: int | None) -> tuple[Item, Destin
     if service.target is None:
         raise Conflict("The service is being deleted.")
     revision = revision_named(service, number)
-    item = _item(service, revision)
-    if item.action != Action.NONE and revision.rendering.place != asdict(service.namespace.place):
+    item, old = _item(service, revision), revision.rendering
+    if item.action != Action.NONE and Place(**old.place) != place_after(old, service.namespace):
         message = f"The settings of {service.namespace} have changed since. The old objects do not follow them."
         item.warnings.append(asdict(Problem(message)))
-    return item, Destination(read_documents(revision.rendering.document)[0], service.namespace, is_stored=True)
+    return item, Destination(read_documents(old.document)[0], service.namespace, is_stored=True)
 
 
 def revision_named(service: Service, number: int | None) -> Revision:

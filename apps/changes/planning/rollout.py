@@ -9,6 +9,7 @@ from controlplane.domain.errors import Problem
 from controlplane.domain.json_types import JsonObject
 from controlplane.domain.layers.merging import ROLE_KEYS
 from controlplane.domain.panels.catalogue import catalogue_for
+from controlplane.domain.rendering import Place
 from controlplane.domain.verification.measuring import obstacles
 from controlplane.domain.verification.policy import Policy, policy_of
 from controlplane.domain.waves import default_wave_size
@@ -51,8 +52,10 @@ def _plan_verification(item: Item) -> None:
 
 
 def _going_back_could_help(item: Item) -> bool:
-    """Never for what answers an incident: a rollback, an adopted hotfix, or more of the same pods."""
+    """Never for what answers an incident: a rollback, an adopted hotfix, a restart, or more of the same pods."""
     if item.restores_id or item.is_hotfix or not item.base_revision or not item.rendering:
+        return False
+    if Place(**item.rendering.place).last_restart != Place(**item.base_revision.rendering.place).last_restart:
         return False
     before, after = (_pod_counts(each.effective_spec) for each in (item.base_revision.rendering, item.rendering))
     return item.restarts or any(new[0] < old[0] or new[1] < old[1] for old, new in zip(before, after, strict=False))

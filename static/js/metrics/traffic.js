@@ -1,4 +1,4 @@
-// Fills the fleet list's traffic cells from one request, and again whenever the list is swapped.
+// Fills the fleet list's traffic cells from one request, and again whenever its rows change.
 import { format } from "./format.js";
 import { getJson, poll } from "./polling.js";
 
@@ -40,7 +40,7 @@ function fill() {
     element.dataset.state = cell.state;
     element.toggleAttribute("data-zero", cell.value === 0);
     element.title = cell.partial ? "Prometheus warned that some data is missing." : cell.detail;
-    element.replaceChildren(sparkline(cell.points), value);
+    element.replaceChildren(...(column === "requests" && cell.state === "ok" ? [sparkline(cell.points)] : []), value);
   }
 }
 
@@ -60,7 +60,7 @@ function sparkline(points) {
 }
 
 const loadNow = poll(load);
-document.addEventListener("htmx:afterSwap", () => {
+document.addEventListener("live:updated", () => {
   fill();
   if (shownIds().toSorted().join() !== asked) loadNow();
 });

@@ -76,7 +76,7 @@ class ServiceCapacity(Route):
         operation_id="capacity_list", parameters=[CapacityQuery], responses=ServiceCapacitySerializer(many=True)
     )
     def get(self, request: Request) -> Response:
-        """Each service's GPUs, cost and traffic. To stop an idle one, post to `services/ID/stop/`."""
+        """Each service's GPUs, cost and traffic. To stop the idle ones, post their ids to `services/bulk/stop/`."""
         return self.page_of(_rows(self), ServiceCapacitySerializer)
 
 

@@ -13,11 +13,11 @@ from apps.accounts.access import require_admin, teams_of
 from apps.accounts.models import Role
 from apps.clusters.queries import visible_clusters
 from apps.dashboard.base import PageRequest, page_of, refusals_on
+from apps.dashboard.ticks import take_ticks
 from apps.metrics import capacity
 from controlplane.domain.errors import InvalidInput
 
 _PERIODS = (1, 7, capacity.DEFAULT_DAYS, 90, 365)
-_HEADINGS = ("Service", "GPUs now", "GPU-hours", "Cost", "Requests", "Tokens")
 
 
 class CapacityChoices(forms.Form):
@@ -47,15 +47,10 @@ def overview(request: PageRequest) -> HttpResponse:
         "overall": overall,
         "team_totals": team_totals,
         "page": page_of(request, rows),
-        "headings": [_heading(*each, chosen["ordering"]) for each in zip(capacity.COLUMNS, _HEADINGS, strict=True)],
+        "default_ordering": capacity.DEFAULT_ORDERING,
+        "ticked": take_ticks(request),
     }
     return render(request, "metrics/capacity.html", context)
-
-
-def _heading(column: str, title: str, ordering: str) -> dict[str, str]:
-    first, second = (column, f"-{column}") if column == "name" else (f"-{column}", column)
-    direction = {column: "ascending", f"-{column}": "descending"}.get(ordering, "")
-    return {"title": title, "direction": direction, "next": second if ordering == first else first}
 
 
 def _price(label: str, help_text: str = "") -> forms.DecimalField:
@@ -90,7 +85,8 @@ def settings(request: PageRequest) -> HttpResponse:
             capacity.set_capacity_policy(actor=request.user, cluster_prices=prices, **values)
             messages.success(request, "The capacity settings are saved.")
             return redirect("capacity")
-    context = {"title": "Prices and idle services", "form": form, "back": reverse("capacity")}
+    back = reverse("capacity")
+    context = {"title": "Prices and idle services", "form": form, "back": back, "crumbs": [(back, "Capacity")]}
     return render(request, "form.html", context, status=400 if form.errors else 200)
 
 

@@ -1,0 +1,45 @@
+"""What is done in one step, to one service or to many: all of them, or none."""
+
+from collections.abc import Mapping, Sequence
+
+from apps.accounts.models import User
+from apps.changes.requests import ChangeRequest, Operation
+from apps.configs.locking import workflow_lock
+from apps.configs.queries import get_editable_services
+from apps.drift import actions as drift
+from apps.releases.actions import Proposal, propose
+from controlplane.domain.errors import Conflict
+from controlplane.domain.json_types import JsonObject
+
+
+def operate(
+    *,
+    actor: User,
+    operation: Operation,
+    services: Sequence[int],
+    sizes: Mapping[str, JsonObject] | None = None,
+    idempotency_key: str = "",
+) -> Proposal:
+    """One change, with an item for each service. `sizes` is for scaling."""
+    request = ChangeRequest(
+        operation=operation.value,
+        services=sorted(set(services)),
+        sizes=dict(sizes or {}),
+        idempotency_key=idempotency_key,
+    )
+    return propose(actor=actor, request=request)
+
+
+def revert_drift(*, actor: User, services: Sequence[int]) -> None:
+    with workflow_lock():
+        for service in get_editable_services(actor, services):
+            try:
+                drift.revert(actor=actor, service=service)
+            except Conflict as error:
+                raise Conflict(f"For {service}: {error.detail}", code=error.code) from None
+
+
+def hold_drift(*, actor: User, services: Sequence[int], minutes: int) -> None:
+    with workflow_lock():
+        for service in get_editable_services(actor, services):
+            drift.hold(actor=actor, service=service, minutes=minutes)
