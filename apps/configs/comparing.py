@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 
 from apps.configs.models import Rendering, Revision
-from controlplane.domain.summary import objects_diff, summarise, text_diff
+from controlplane.domain.diffs.writing import objects_diff, text_diff
+from controlplane.domain.summary import summarise
 from controlplane.domain.targets import restarts
 
 
