@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from django.db.models import Prefetch, QuerySet
+from django.db.models import QuerySet
 
 from apps.changes.models import Item
-from apps.configs.queries import unread_in, whole_namespaces
+from apps.configs.queries import shared_namespaces, unread_in
 
 
 class Outline(NamedTuple):
@@ -33,7 +33,7 @@ def outlines_of(items: QuerySet[Item]) -> list[Outline]:
 
 
 def _with_places(items: QuerySet[Item]) -> QuerySet[Item]:
-    return items.prefetch_related(Prefetch("namespace", whole_namespaces()))
+    return items.prefetch_related(shared_namespaces())
 
 
 def with_details(items: QuerySet[Item]) -> QuerySet[Item]:
@@ -48,6 +48,7 @@ def in_full(some: Sequence[AnyItem], *, with_renderings: bool = True) -> list[It
     if not (ids := [each.pk for each in some if isinstance(each, Outline)]):
         return [each for each in some if isinstance(each, Item)]
     wanted = Item.objects.filter(pk__in=ids)
-    rows = with_details(wanted) if with_renderings else _with_places(wanted.defer("diff", "document_diff"))
+    light = wanted.select_related("service__status").defer("diff", "document_diff", "takes_over")
+    rows = with_details(wanted) if with_renderings else _with_places(light)
     loaded = {item.pk: item for item in rows}
     return list(filter(None, (loaded.get(each.pk) if isinstance(each, Outline) else each for each in some)))

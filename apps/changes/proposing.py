@@ -17,7 +17,7 @@ from apps.configs.models import Preset, Rendering
 from controlplane.domain.digests import digest_of
 from controlplane.domain.errors import Conflict, Forbidden, InvalidInput
 
-_AUDITED = ("source_url", "on_behalf_of", "force")
+_AUDITED = ("operation", "source_url", "on_behalf_of", "force")
 
 
 def find_repeated(actor: User, request: ChangeRequest) -> Change | None:

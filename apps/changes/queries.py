@@ -1,14 +1,17 @@
 """Changes, as far as a user may see them: those at their teams' gates, and at gates that ask for their teams."""
 
+from collections import defaultdict
+from collections.abc import Sequence
 from uuid import UUID
 
-from django.db.models import Q, QuerySet
+from django.db.models import Count, OuterRef, Q, QuerySet, Subquery
+from django.utils import timezone
 
 from apps.accounts.access import teams_of
 from apps.accounts.models import Role, User
-from apps.changes.gates import is_approver_at, standing_of
-from apps.changes.models import Change, Gate, Item, PlanJob, PresetEdit, State
+from apps.changes.models import Action, Approval, Change, Gate, Item, PlanJob, PresetEdit, State
 from apps.configs.models import Service
+from controlplane.domain.approval import is_expired
 from controlplane.domain.errors import NotFound
 
 
@@ -44,16 +47,26 @@ def changes_of(user: User, service: Service) -> QuerySet[Change]:
     return visible_changes(user).filter(pk__in=items.values("change"))
 
 
+def with_reach(user: User, changes: Sequence[Change]) -> list[tuple[Change, list[tuple[str, int]]]]:
+    """Each with the clusters in which it alters services that the user sees, and how many."""
+    items = visible_items(user).filter(change__in=changes).exclude(action=Action.NONE)
+    counts = items.values_list("change", "namespace__cluster__name").annotate(count=Count("name", distinct=True))
+    reach = defaultdict(list)
+    for change_id, cluster, count in counts.order_by("namespace__cluster__name"):
+        reach[change_id].append((cluster, count))
+    return [(change, reach[change.pk]) for change in changes]
+
+
 def waiting_for(user: User) -> QuerySet[Change]:
     """The inbox: changes that this user's approval would bring nearer to release, and emergencies to review."""
     approving = list(teams_of(user, Role.APPROVER).values_list("pk", flat=True))
+    if not approving:
+        return Change.objects.none()
     gates = Gate.objects.filter(Q(team__in=approving) | Q(second_team__in=approving)).exclude(change__authors=user)
+    own = Approval.objects.filter(gate=OuterRef("pk"), user=user, digest=OuterRef("change__digest"))
     pending = gates.filter(pk__in=Item.objects.filter(state=State.PENDING).values("gate"))
-    ids = [
-        gate.change_id
-        for gate in pending.select_related("change", "team", "second_team", "environment").defer("change__request")
-        if is_approver_at(user, gate) and all(given.user != user for given in standing_of(gate).approvals)
-    ]
+    rows = pending.values_list("change", Subquery(own.values("at")), "environment__approval_expiry_hours")
+    ids = [change for change, at, hours in rows if at is None or is_expired(at, hours, timezone.now())]
     emergencies = gates.filter(emergency_by__isnull=False, emergency_reviewed_by=None).exclude(emergency_by=user)
     ids += emergencies.values_list("change", flat=True)
     return visible_changes(user).filter(pk__in=ids) if ids else Change.objects.none()

@@ -62,67 +62,93 @@ class Review:
     def rollout(self) -> Rollout:
         return rollout_of(self.change, [each.gate for each in self.gates], self.items)
 
+    @cached_property
+    def work(self) -> list[AnyItem]:
+        """The items that do something, with those of one service side by side."""
+        return sorted(
+            (item for item in self.items if item.action != Action.NONE), key=lambda item: (item.name, item.stage)
+        )
+
     @property
     def paces_all(self) -> bool:
         """Otherwise the wave size holds back only the services that restart."""
-        return all(item.is_paced for item in self.items if item.action != Action.NONE)
+        return all(item.is_paced for item in self.work)
 
     @property
     def is_settled(self) -> bool:
         return self.rollout.state == "done"
 
-    @property
+    @cached_property
     def paused_gates(self) -> list[Gate]:
         return paused_gates([each.gate for each in self.gates], self.items)
 
-    @property
+    @cached_property
     def may_pause(self) -> bool:
         return any(not each.gate.paused_at and steering.may_pause(self.user, each.gate) for each in self.waiting_gates)
 
-    @property
+    @cached_property
     def may_resume(self) -> bool:
         return any(steering.may_resume(self.user, gate) for gate in self.paused_gates)
 
-    @property
+    @cached_property
     def may_abort(self) -> bool:
         return any(steering.may_abort(self.user, each.gate) for each in self.waiting_gates)
 
     @property
+    def pending_gates(self) -> list[GateReview]:
+        return [each for each in self.gates if each.state == State.PENDING]
+
+    @cached_property
+    def _gates_to_decide(self) -> list[GateReview]:
+        return [] if self.is_author else [each for each in self.waiting_gates if is_approver_at(self.user, each.gate)]
+
+    @property
     def may_approve(self) -> bool:
-        return not self.is_author and any(
-            each.state == State.PENDING
-            and is_approver_at(self.user, each.gate)
-            and all(given.user != self.user for given in each.standing.approvals)
-            for each in self.gates
+        return any(
+            each.state == State.PENDING and all(given.user != self.user for given in each.standing.approvals)
+            for each in self._gates_to_decide
         )
 
     @property
-    def may_reject(self) -> bool:
-        return not self.is_author and any(is_approver_at(self.user, each.gate) for each in self.waiting_gates)
+    def why_not_approve(self) -> str:
+        """Empty where the user may, or where no approval is missing."""
+        if not self.pending_gates or self.may_approve:
+            return ""
+        if self.is_author:
+            return "You wrote this change, so someone else must approve it."
+        if any(each.state == State.PENDING for each in self._gates_to_decide):
+            return "You have approved it. What is missing must come from someone else."
+        teams = sorted({team.name for each in self.pending_gates for team in each.gate.teams})
+        return f"Approving it takes the approver role in team {' or '.join(teams)}, which you do not have."
 
     @property
+    def may_reject(self) -> bool:
+        return bool(self._gates_to_decide)
+
+    @cached_property
     def may_withdraw(self) -> bool:
-        gates = decisions.withdrawable_gates(self.user, self.change)
+        gates = decisions.withdrawable_gates(self.user, self.change) if self.waiting_gates else []
         return any(each.gate in gates for each in self.waiting_gates)
 
-    @property
+    @cached_property
     def may_amend(self) -> bool:
         return bool(self.waiting_gates and self.change.request["manifest"]) and may_rework(self.user, self.change)
 
-    @property
+    @cached_property
     def may_plan_again(self) -> bool:
         stopped = any(item.state not in (*UNRELEASED, State.APPLYING, State.APPLIED) for item in self.items)
         return stopped and may_rework(self.user, self.change)
 
-    @property
+    @cached_property
     def may_declare_emergency(self) -> bool:
         held = {item.gate_id for item in self.items if item.state in UNRELEASED or item.waiting_for}
         gates = (each.gate for each in self.gates if each.gate.pk in held)
         return any(not gate.emergency_by and may_declare_emergency(self.user, gate) for gate in gates)
 
-    @property
+    @cached_property
     def may_review_emergency(self) -> bool:
-        return bool(decisions.reviewable_emergencies(self.user, self.change))
+        is_flagged = any(each.gate.emergency_by_id and not each.gate.emergency_reviewed_by_id for each in self.gates)
+        return is_flagged and bool(decisions.reviewable_emergencies(self.user, self.change))
 
 
 def review_of(user: User, subject: Change | Plan, *, in_outline: bool = False) -> Review:

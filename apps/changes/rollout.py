@@ -27,19 +27,29 @@ class Rollout:
     def finished(self) -> int:
         return self.total - self.waiting - self.rolling
 
+    @property
+    def by_progress(self) -> list[tuple[str, int]]:
+        names = ("waiting", "rolling", "succeeded", "inconclusive", "failed", "skipped")
+        return [(name, getattr(self, name)) for name in names]
+
 
 def rollout_of(change: Change, gates: Sequence[Gate], items: Sequence[AnyItem]) -> Rollout:
     # An amendment's item for a service replaces the earlier one.
     latest = {(item.namespace_id, item.name): item for item in items if item.action != Action.NONE}.values()
+    pausers = [gate.paused_by_id for gate in paused_gates(gates, items)]
+    return rollout_from(change, Counter((item.state, item.outcome) for item in latest), pausers)
+
+
+def rollout_from(change: Change, standings: Counter[tuple[str, str]], pausers: Sequence[int | None]) -> Rollout:
+    """From how many items have each state and outcome, and who halted each halted gate: None for a failure."""
     counts: Counter[str] = Counter()
-    for standing, count in Counter((item.state, item.outcome) for item in latest).items():
+    for standing, count in standings.items():
         counts[progress_of(*standing)] += count
-    paused = paused_gates(gates, items)
-    if paused:
-        state = "paused" if all(gate.paused_by_id for gate in paused) else "stopped"
+    if pausers:
+        state = "paused" if all(pausers) else "stopped"
     else:
         state = next((each for each in ("rolling", "waiting") if counts[each]), "done")
-    return Rollout(state, change.wave_size, len(latest), **counts)
+    return Rollout(state, change.wave_size, counts.total(), **counts)
 
 
 def stages_of(change: Change, items: Sequence[AnyItem]) -> list[tuple[AnyItem, Rollout]]:

@@ -1,10 +1,10 @@
-"""What a change does to a service, in words and as a diff."""
+"""What a change does to a service, in words."""
 
-import difflib
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
-from controlplane.domain.documents import dump_yaml
-from controlplane.domain.importing.scaling import of_unknown_size
+from controlplane.domain.diffs.noise import without_hash
+from controlplane.domain.diffs.writing import objects_diff as objects_diff
+from controlplane.domain.diffs.writing import text_diff as text_diff
 from controlplane.domain.json_types import JsonObject
 from controlplane.domain.kinds import key_of, title_of
 from controlplane.domain.ownership import is_never_deleted
@@ -12,6 +12,7 @@ from controlplane.domain.paths import value_at
 from controlplane.domain.rendering import Workload
 from controlplane.domain.targets import pod_templates, with_children
 from controlplane.domain.targets.moves import describe_move
+from controlplane.domain.targets.templates import of_unknown_size
 
 Objects = Sequence[JsonObject]
 
@@ -34,8 +35,12 @@ def summarise(before: Objects, after: Objects, workloads: Sequence[Workload]) ->
     elif gpus_of(after):
         sentences.append(f"GPUs: {gpus_of(after)}, as before")
     dropped = sorted({*map(key_of, before)} - {*map(key_of, with_children(after))})
-    if removed := ["/".join(key) for key in dropped if not is_never_deleted(key)]:
-        sentences.append(f"Removes {', '.join(removed)}")
+    removed = ["/".join(key) for key in dropped if not is_never_deleted(key)]
+    staying = {without_hash(title_of(body)) for body in after}
+    if any(without_hash(title) in staying for title in removed):
+        sentences.append("A config file changes")
+    if gone := [title for title in removed if without_hash(title) not in staying]:
+        sentences.append(f"Removes {', '.join(gone)}")
     if kept := ["/".join(key) for key in dropped if is_never_deleted(key)]:
         sentences.append(f"Leaves {', '.join(kept)} in place")
     return sentences
@@ -46,36 +51,6 @@ def describe_rollout(after: Objects, *, restarts: bool) -> list[str]:
         return ["No pod restarts"]
     spare = sum(template.surge * template.gpus for template in pod_templates(after))
     return [*([f"Extra GPUs during the rollout: up to {spare}"] if spare else []), "Pods restart"]
-
-
-def text_diff(before: str, after: str, before_name: str, after_name: str) -> str:
-    if not before and len(added := after.splitlines()) > 1:
-        # The same text as difflib's, many times sooner, for each object of each new service.
-        return f"--- {before_name}\n+++ {after_name}\n@@ -0,0 +1,{len(added)} @@\n+" + "\n+".join(added) + "\n"
-    lines = difflib.unified_diff(before.splitlines(), after.splitlines(), before_name, after_name, lineterm="")
-    return "".join(f"{line}\n" for line in lines)
-
-
-def objects_diff(before: Objects, after: Objects) -> str:
-    return "".join(
-        text_diff(
-            dump_yaml(old) if old else "",
-            dump_yaml(new) if new else "",
-            f"a/{title_of(old)}" if old else "/dev/null",
-            f"b/{title_of(new)}" if new else "/dev/null",
-        )
-        for old, new in _pairs(before, after)
-        if old != new
-    )
-
-
-def _pairs(before: Objects, after: Objects) -> Iterator[tuple[JsonObject | None, JsonObject | None]]:
-    """A config file's object is renamed with each edit, so one that comes is set against one of its kind that goes."""
-    old, new_keys = {key_of(body): body for body in before}, {key_of(body) for body in after}
-    for body in after:
-        leaving = (key for key in old if key[0] == body["kind"] and key not in new_keys)
-        yield old.pop(key_of(body) if key_of(body) in old else next(leaving, key_of(body)), None), body
-    yield from ((body, None) for key, body in old.items() if not is_never_deleted(key))
 
 
 def _facts(objects: Objects, workloads: Sequence[Workload]) -> dict[str, str]:

@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from apps.configs.models import Service
 from tests.metrics.series import SLOW
-from tests.support.browser import screenshot
+from tests.support.browser import review
 from tests.support.documents import service
 
 pytestmark = [pytest.mark.on_sqlite, pytest.mark.usefixtures("transactional_db")]
@@ -42,8 +42,8 @@ def test_a_release_is_reviewed_paused_stopped_by_its_verdict_and_aborted(live_se
     expect(card).to_contain_text("Rolled back to revision 1")
     expect(card.get_by_role("img", name="during the soak")).to_have_count(3)
     expect(page.locator("#rollout")).to_contain_text("staging/models/iris: Error rate is")
-    screenshot(page, "verification-failed")
     card.get_by_text("Queries").click()
+    review(page, "verification-failed")
     expect(card.locator("pre").first).to_contain_text('pod_template_hash=~"|t2"')
 
     press("Abort")
@@ -51,6 +51,6 @@ def test_a_release_is_reviewed_paused_stopped_by_its_verdict_and_aborted(live_se
     page.get_by_role("link", name="All 3 verifications").click()
     expect(card).to_have_count(3)
     page.set_viewport_size({"width": 390, "height": 800})
-    screenshot(page, "verifications-phone")
+    review(page, "verifications")
     card.get_by_role("link", name="change").click()
     expect(page.get_by_text("Modelward made this change by itself")).to_be_visible()

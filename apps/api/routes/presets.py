@@ -1,4 +1,4 @@
-"""Reading presets. They are written as services are, by posting their documents to `changes/`."""
+"""Reading and deleting presets. They are written as services are, by posting their documents to `changes/`."""
 
 from typing import Any
 
@@ -12,6 +12,7 @@ from rest_framework.response import Response
 
 from apps.api.base import Route
 from apps.api.downloads import Download
+from apps.changes.preset_removal import delete_preset
 from apps.configs.models import Preset, PresetVersion
 from apps.configs.queries import get_preset, users_of, visible_presets
 from controlplane.domain.runtimes import RUNTIMES
@@ -63,6 +64,12 @@ class OnePreset(Route):
     @extend_schema(responses=PresetSerializer)
     def get(self, request: Request, id: int) -> Response:
         return Response(PresetSerializer(get_preset(self.user, id)).data)
+
+    @extend_schema(responses={204: None})
+    def delete(self, request: Request, id: int) -> Response:
+        """409 while a service, an open change or a namespace's default uses it."""
+        delete_preset(actor=self.user, preset_id=id)
+        return Response(status=204)
 
 
 class Versions(Route):

@@ -3,48 +3,34 @@
 import html
 import json
 import re
-from dataclasses import dataclass, field
+from collections.abc import Sequence
 
 from django import template
 from django.utils.safestring import mark_safe
 
+from controlplane.domain.diffs.parsing import ADDED, REMOVED, SAME, Line
+from controlplane.domain.diffs.reading import FileDiff, read_diff
 from controlplane.domain.documents import dump_yaml
+from controlplane.domain.json_types import JsonObject
 
 register = template.Library()
 
-_HUNK = re.compile(r"@@ -\d+(?:,(\d+))? \+\d+(?:,(\d+))? @@")
-_KINDS = {"+": "added", "-": "removed", " ": "same"}
-
-
-@dataclass
-class FileDiff:
-    name: str
-    lines: list[tuple[str, str, str]] = field(default_factory=list)
-
-    @property
-    def html(self) -> str:
-        """A template's loop would take most of a large page's time."""
-        row = '<div class="{}"><span class="sign">{}</span><span>{}</span></div>'
-        return mark_safe("".join(row.format(kind, sign, html.escape(text)) for kind, sign, text in self.lines))
+_KINDS = {ADDED: "added", REMOVED: "removed", SAME: "same"}
+_WORD_TAGS = {ADDED: "ins", REMOVED: "del"}
+# These show as nothing, or turn the text around them, so that a line could read otherwise than it runs.
+_INVISIBLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\xad\u061c\u200b-\u200f\u2028-\u202e\u2060-\u2069\ufeff]")
 
 
 @register.inclusion_tag("components/diff.html")
-def diff(text: str) -> dict[str, list[FileDiff]]:
-    """Hunks are read by their line counts: a removed line that starts with `--` looks just like a header."""
-    files: list[FileDiff] = []
-    old = new = 0
-    for line in text.splitlines():
-        if old or new:
-            files[-1].lines.append((_KINDS[line[0]], line[0], line[1:]))
-            old, new = old - (line[0] != "+"), new - (line[0] != "-")
-        elif hunk := _HUNK.match(line):
-            old, new = int(hunk[1] or 1), int(hunk[2] or 1)
-            files[-1].lines += [("gap", "", "⋯")] if files[-1].lines else []
-        elif line.startswith("--- "):
-            files.append(FileDiff(line.removeprefix("--- a/")))
-        elif line.startswith("+++ b/"):
-            files[-1].name = line.removeprefix("+++ b/")
-    return {"files": files}
+def diff(text: str, after: str | Sequence[JsonObject] | None = None) -> dict[str, list[FileDiff]]:
+    """`after` is the document or the objects that the diff leads to, where they are at hand."""
+    return {"files": read_diff(text, after)}
+
+
+@register.simple_tag
+def diff_lines(lines: list[Line]) -> str:
+    """A template's loop would take most of a large page's time."""
+    return mark_safe("".join(map(_row, lines)))
 
 
 @register.filter
@@ -52,3 +38,17 @@ def field_value(value: object) -> str:
     if isinstance(value, dict | list) and value:
         return dump_yaml(value).rstrip()
     return value if isinstance(value, str) and value else json.dumps(value)
+
+
+def _row(line: Line) -> str:
+    tag = _WORD_TAGS.get(line.sign)
+    text = "".join(
+        f"<{tag}>{_escaped(piece)}</{tag}>" if index % 2 and piece else _escaped(piece)
+        for index, piece in enumerate(line.pieces or (line.text,))
+    )
+    number = line.old if line.sign == REMOVED else line.new
+    return f'<div class="{_KINDS[line.sign]}" data-line="{number}"><b>{line.sign}</b><code>{text}</code></div>'
+
+
+def _escaped(text: str) -> str:
+    return _INVISIBLE.sub(lambda match: f"<mark>U+{ord(match[0]):04X}</mark>", html.escape(text))

@@ -3,17 +3,22 @@
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
+from django.urls import reverse
 from django.views.decorators.http import require_GET, require_POST
 
+from apps.accounts.access import teams_of
+from apps.accounts.models import Role
 from apps.changes.filters import ChangeFilter
-from apps.changes.queries import get_change, unreviewed_emergencies, visible_changes, waiting_for
+from apps.changes.models import State
+from apps.changes.queries import get_change, unreviewed_emergencies, visible_changes, waiting_for, with_reach
 from apps.changes.review import review_of
 from apps.changes.steering import halted_gates
 from apps.dashboard.base import PageRequest, live_part, page_of
 from apps.dashboard.pages.changes.editor import show_proposal
-from apps.dashboard.pages.changes.plans import page_of_work, plan_context, rollout_context
+from apps.dashboard.pages.changes.plans import plan_context
+from apps.dashboard.pages.changes.progress import progress_context
 from apps.releases import actions, steering
-from controlplane.domain.errors import Conflict, InvalidInput
+from controlplane.domain.errors import Conflict, Forbidden, InvalidInput
 from controlplane.domain.plain_text import storable
 
 _MAX_COMMENT = 10_000
@@ -22,12 +27,17 @@ _MAX_COMMENT = 10_000
 @require_GET
 def change_list(request: PageRequest) -> HttpResponse:
     chosen = ChangeFilter(request.GET, visible_changes(request.user), request=request)
+    page = page_of(request, chosen.qs)
+    inbox = set(waiting_for(request.user).values_list("pk", flat=True))
     context = {
-        "page": page_of(request, chosen.qs),
-        "inbox_count": waiting_for(request.user).count(),
+        "page": page,
+        "rows": with_reach(request.user, list(page)),
+        "inbox": inbox,
         "flagged": set(unreviewed_emergencies(request.user).values_list("change", flat=True)),
         "halted": set(halted_gates(request.user).values_list("change", flat=True)),
-        "view": request.GET.get("view", ""),
+        "states": State.choices,
+        "may_propose": teams_of(request.user, Role.EDITOR).exists(),
+        "is_narrowed": any(request.GET.get(name) for name in ("search", "state", "author", "service")),
     }
     return render(request, "changes/list.html", context)
 
@@ -41,8 +51,7 @@ def change_page(request: PageRequest, change_id: int) -> HttpResponse:
 def progress(request: PageRequest, change_id: int) -> HttpResponse:
     review = review_of(request.user, get_change(request.user, change_id), in_outline=True)
     is_amended = request.GET.get("digest", review.change.digest) != review.change.digest
-    page = page_of_work(request, review, with_renderings=False)
-    return live_part(request, "changes/progress.html", {"review": review, "page": page, "is_amended": is_amended})
+    return live_part(request, "changes/progress.html", {**progress_context(request, review), "is_amended": is_amended})
 
 
 @require_POST
@@ -69,12 +78,15 @@ def decide(request: PageRequest, change_id: int) -> HttpResponse:
                 steering.resume(actor=user, change_id=change_id, comment=text)
             case "abort":
                 steering.abort(actor=user, change_id=change_id, comment=text)
+            case "reread":
+                return _page(request, change_id, typed=text)
             case "replan":
                 proposal = actions.plan_again(actor=user, change_id=change_id)
                 return show_proposal(request, proposal, get_change(user, change_id).get_absolute_url())
             case _:
-                actions.add_comment(actor=user, change_id=change_id, text=text)
-    except (InvalidInput, Conflict) as error:
+                comment = actions.add_comment(actor=user, change_id=change_id, text=text)
+                return redirect(f"{reverse('change', args=[change_id])}#comment-{comment.pk}")
+    except (InvalidInput, Conflict, Forbidden) as error:
         messages.error(request, error.detail)
         return _page(request, change_id, typed=text, status=error.status)
     return redirect("change", change_id)
@@ -82,5 +94,5 @@ def decide(request: PageRequest, change_id: int) -> HttpResponse:
 
 def _page(request: PageRequest, change_id: int, *, typed: str = "", status: int = 200) -> HttpResponse:
     review = review_of(request.user, get_change(request.user, change_id), in_outline=True)
-    context = {**plan_context(request, review), **rollout_context(review), "typed": typed}
+    context = {**plan_context(request, review), **progress_context(request, review), "typed": typed, "with_plan": True}
     return render(request, "changes/review.html", context, status=status)
