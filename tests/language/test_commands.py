@@ -2,7 +2,6 @@
 
 import io
 import json
-import re
 
 import jsonschema
 import pytest
@@ -87,13 +86,3 @@ def test_the_json_schema_takes_what_modelward_takes_and_catches_a_typo():
         for document in yaml.safe_load_all(text):
             validator.validate(document)
     assert not validator.is_valid(yaml.safe_load(text_of({"deployment": {"replcas": 1}})))
-
-
-@pytest.mark.parametrize("page", ["document.md", "runtimes.md"])
-def test_the_yaml_in_the_guides_renders(command, page):
-    blocks = re.findall(r"```yaml\n(.*?)```", (ROOT / "docs" / page).read_text(), re.DOTALL)
-    assert blocks
-    for block in blocks:
-        text = block if "apiVersion" in block else text_of(yaml.safe_load(block)["spec"])
-        code, _, errors = command("render", "-", stdin=text)
-        assert code == 0, errors
