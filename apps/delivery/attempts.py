@@ -18,6 +18,11 @@ from controlplane.domain.kinds import AUTOSCALER_KINDS, Key, key_of, title_of
 from controlplane.domain.ownership import is_never_deleted
 from controlplane.domain.spec.document import SERVICE_KIND
 
+_WAITS_FOR_RIGHTS = (
+    "Modelward may only read here, so the import waits and the model runs as before. "
+    "A site admin gives write rights on the cluster's Rights tab."
+)
+
 
 @dataclass
 class Attempt(Custody):
@@ -62,8 +67,10 @@ class Attempt(Custody):
             # Once the revision has landed only pruning is left, which must go on trying: a stray Ingress still serves.
             subject = f"{self.subject} could not be removed" if self.landed else self.subject
             # An import may be proposed during a trial with read-only rights, and waits for more.
-            goes_on = self.landed or (bool(self.takes_over) and lacks_write_rights(error.detail))
-            self.fail(f"{subject}: {error.detail}", permanently=error.is_permanent and not goes_on)
+            if self.takes_over and not self.landed and lacks_write_rights(error.detail):
+                self.fail(f"{subject}: {_WAITS_FOR_RIGHTS}", permanently=False)
+            else:
+                self.fail(f"{subject}: {error.detail}", permanently=error.is_permanent and not self.landed)
         except Conflict as conflict:
             self.fail(conflict.detail, permanently=True)
 
