@@ -280,10 +280,19 @@ spec:
                         description: One of four kinds of check.
                         properties:
                           httpHeaders:
-                            description: Each with a `name` and a `value`.
+                            description: Sent with each check.
                             items:
-                              additionalProperties:
-                                x-kubernetes-int-or-string: true
+                              description: A header of an HTTP check.
+                              properties:
+                                name:
+                                  description: Its name.
+                                  type: string
+                                value:
+                                  description: Its value.
+                                  x-kubernetes-int-or-string: true
+                              required:
+                              - name
+                              - value
                               type: object
                             type: array
                           path:
@@ -340,7 +349,7 @@ spec:
                     description: Labels that a node must have.
                     type: object
                   parallelism:
-                    description: For vllm, sglang and tgi.
+                    description: For vllm, sglang, tgi.
                     properties:
                       data:
                         description: Copies of the model inside one replica.
@@ -446,10 +455,19 @@ spec:
                         description: One of four kinds of check.
                         properties:
                           httpHeaders:
-                            description: Each with a `name` and a `value`.
+                            description: Sent with each check.
                             items:
-                              additionalProperties:
-                                x-kubernetes-int-or-string: true
+                              description: A header of an HTTP check.
+                              properties:
+                                name:
+                                  description: Its name.
+                                  type: string
+                                value:
+                                  description: Its value.
+                                  x-kubernetes-int-or-string: true
+                              required:
+                              - name
+                              - value
                               type: object
                             type: array
                           path:
@@ -586,10 +604,19 @@ spec:
                         description: One of four kinds of check.
                         properties:
                           httpHeaders:
-                            description: Each with a `name` and a `value`.
+                            description: Sent with each check.
                             items:
-                              additionalProperties:
-                                x-kubernetes-int-or-string: true
+                              description: A header of an HTTP check.
+                              properties:
+                                name:
+                                  description: Its name.
+                                  type: string
+                                value:
+                                  description: Its value.
+                                  x-kubernetes-int-or-string: true
+                              required:
+                              - name
+                              - value
                               type: object
                             type: array
                           path:
@@ -952,10 +979,19 @@ spec:
                         description: One of four kinds of check.
                         properties:
                           httpHeaders:
-                            description: Each with a `name` and a `value`.
+                            description: Sent with each check.
                             items:
-                              additionalProperties:
-                                x-kubernetes-int-or-string: true
+                              description: A header of an HTTP check.
+                              properties:
+                                name:
+                                  description: Its name.
+                                  type: string
+                                value:
+                                  description: Its value.
+                                  x-kubernetes-int-or-string: true
+                              required:
+                              - name
+                              - value
                               type: object
                             type: array
                           path:
@@ -1012,7 +1048,7 @@ spec:
                     description: Labels that a node must have.
                     type: object
                   parallelism:
-                    description: For vllm, sglang and tgi.
+                    description: For vllm, sglang, tgi.
                     properties:
                       data:
                         description: Copies of the model inside one replica.
@@ -1118,10 +1154,19 @@ spec:
                         description: One of four kinds of check.
                         properties:
                           httpHeaders:
-                            description: Each with a `name` and a `value`.
+                            description: Sent with each check.
                             items:
-                              additionalProperties:
-                                x-kubernetes-int-or-string: true
+                              description: A header of an HTTP check.
+                              properties:
+                                name:
+                                  description: Its name.
+                                  type: string
+                                value:
+                                  description: Its value.
+                                  x-kubernetes-int-or-string: true
+                              required:
+                              - name
+                              - value
                               type: object
                             type: array
                           path:
@@ -1258,10 +1303,19 @@ spec:
                         description: One of four kinds of check.
                         properties:
                           httpHeaders:
-                            description: Each with a `name` and a `value`.
+                            description: Sent with each check.
                             items:
-                              additionalProperties:
-                                x-kubernetes-int-or-string: true
+                              description: A header of an HTTP check.
+                              properties:
+                                name:
+                                  description: Its name.
+                                  type: string
+                                value:
+                                  description: Its value.
+                                  x-kubernetes-int-or-string: true
+                              required:
+                              - name
+                              - value
                               type: object
                             type: array
                           path:
@@ -1725,7 +1779,7 @@ spec:
                 description: A Secret with the credentials for `modelUri`.
                 type: string
               modelUri:
-                description: pvc://, hf://, s3://, gs://, https://, oci:// or file://. An LLM's default is `modelId` on Hugging Face.
+                description: pvc://, hf://, s3://, gs://, http(s)://, oci:// or file://. An LLM's default is `modelId` on Hugging Face.
                 type: string
               monitoring:
                 description: On by default.
@@ -1757,7 +1811,7 @@ spec:
                         type: string
                     type: object
                   path:
-                    description: 'Default: the runtime''s own. Only tensorflow-serving, mlserver and custom move it.'
+                    description: 'Default: the runtime''s own. It can be moved for tensorflow-serving, mlserver, custom.'
                     type: string
                   port:
                     description: 'Default: the runtime''s own. For custom: the port `metrics`, or the first.'
@@ -2002,10 +2056,19 @@ spec:
                                   description: One of four kinds of check.
                                   properties:
                                     httpHeaders:
-                                      description: Each with a `name` and a `value`.
+                                      description: Sent with each check.
                                       items:
-                                        additionalProperties:
-                                          x-kubernetes-int-or-string: true
+                                        description: A header of an HTTP check.
+                                        properties:
+                                          name:
+                                            description: Its name.
+                                            type: string
+                                          value:
+                                            description: Its value.
+                                            x-kubernetes-int-or-string: true
+                                        required:
+                                        - name
+                                        - value
                                         type: object
                                       type: array
                                     path:
@@ -2062,7 +2125,7 @@ spec:
                               description: Labels that a node must have.
                               type: object
                             parallelism:
-                              description: For vllm, sglang and tgi.
+                              description: For vllm, sglang, tgi.
                               properties:
                                 data:
                                   description: Copies of the model inside one replica.
@@ -2168,10 +2231,19 @@ spec:
                                   description: One of four kinds of check.
                                   properties:
                                     httpHeaders:
-                                      description: Each with a `name` and a `value`.
+                                      description: Sent with each check.
                                       items:
-                                        additionalProperties:
-                                          x-kubernetes-int-or-string: true
+                                        description: A header of an HTTP check.
+                                        properties:
+                                          name:
+                                            description: Its name.
+                                            type: string
+                                          value:
+                                            description: Its value.
+                                            x-kubernetes-int-or-string: true
+                                        required:
+                                        - name
+                                        - value
                                         type: object
                                       type: array
                                     path:
@@ -2308,10 +2380,19 @@ spec:
                                   description: One of four kinds of check.
                                   properties:
                                     httpHeaders:
-                                      description: Each with a `name` and a `value`.
+                                      description: Sent with each check.
                                       items:
-                                        additionalProperties:
-                                          x-kubernetes-int-or-string: true
+                                        description: A header of an HTTP check.
+                                        properties:
+                                          name:
+                                            description: Its name.
+                                            type: string
+                                          value:
+                                            description: Its value.
+                                            x-kubernetes-int-or-string: true
+                                        required:
+                                        - name
+                                        - value
                                         type: object
                                       type: array
                                     path:
@@ -2674,10 +2755,19 @@ spec:
                                   description: One of four kinds of check.
                                   properties:
                                     httpHeaders:
-                                      description: Each with a `name` and a `value`.
+                                      description: Sent with each check.
                                       items:
-                                        additionalProperties:
-                                          x-kubernetes-int-or-string: true
+                                        description: A header of an HTTP check.
+                                        properties:
+                                          name:
+                                            description: Its name.
+                                            type: string
+                                          value:
+                                            description: Its value.
+                                            x-kubernetes-int-or-string: true
+                                        required:
+                                        - name
+                                        - value
                                         type: object
                                       type: array
                                     path:
@@ -2734,7 +2824,7 @@ spec:
                               description: Labels that a node must have.
                               type: object
                             parallelism:
-                              description: For vllm, sglang and tgi.
+                              description: For vllm, sglang, tgi.
                               properties:
                                 data:
                                   description: Copies of the model inside one replica.
@@ -2840,10 +2930,19 @@ spec:
                                   description: One of four kinds of check.
                                   properties:
                                     httpHeaders:
-                                      description: Each with a `name` and a `value`.
+                                      description: Sent with each check.
                                       items:
-                                        additionalProperties:
-                                          x-kubernetes-int-or-string: true
+                                        description: A header of an HTTP check.
+                                        properties:
+                                          name:
+                                            description: Its name.
+                                            type: string
+                                          value:
+                                            description: Its value.
+                                            x-kubernetes-int-or-string: true
+                                        required:
+                                        - name
+                                        - value
                                         type: object
                                       type: array
                                     path:
@@ -2980,10 +3079,19 @@ spec:
                                   description: One of four kinds of check.
                                   properties:
                                     httpHeaders:
-                                      description: Each with a `name` and a `value`.
+                                      description: Sent with each check.
                                       items:
-                                        additionalProperties:
-                                          x-kubernetes-int-or-string: true
+                                        description: A header of an HTTP check.
+                                        properties:
+                                          name:
+                                            description: Its name.
+                                            type: string
+                                          value:
+                                            description: Its value.
+                                            x-kubernetes-int-or-string: true
+                                        required:
+                                        - name
+                                        - value
                                         type: object
                                       type: array
                                     path:
@@ -3186,7 +3294,7 @@ spec:
                           description: A Secret with the credentials for `modelUri`.
                           type: string
                         modelUri:
-                          description: pvc://, hf://, s3://, gs://, https://, oci:// or file://. An LLM's default is `modelId` on Hugging Face.
+                          description: pvc://, hf://, s3://, gs://, http(s)://, oci:// or file://. An LLM's default is `modelId` on Hugging Face.
                           type: string
                         monitoring:
                           description: On by default.
@@ -3218,7 +3326,7 @@ spec:
                                   type: string
                               type: object
                             path:
-                              description: 'Default: the runtime''s own. Only tensorflow-serving, mlserver and custom move it.'
+                              description: 'Default: the runtime''s own. It can be moved for tensorflow-serving, mlserver, custom.'
                               type: string
                             port:
                               description: 'Default: the runtime''s own. For custom: the port `metrics`, or the first.'
@@ -3484,10 +3592,19 @@ spec:
                                   description: One of four kinds of check.
                                   properties:
                                     httpHeaders:
-                                      description: Each with a `name` and a `value`.
+                                      description: Sent with each check.
                                       items:
-                                        additionalProperties:
-                                          x-kubernetes-int-or-string: true
+                                        description: A header of an HTTP check.
+                                        properties:
+                                          name:
+                                            description: Its name.
+                                            type: string
+                                          value:
+                                            description: Its value.
+                                            x-kubernetes-int-or-string: true
+                                        required:
+                                        - name
+                                        - value
                                         type: object
                                       type: array
                                     path:
@@ -3544,7 +3661,7 @@ spec:
                               description: Labels that a node must have.
                               type: object
                             parallelism:
-                              description: For vllm, sglang and tgi.
+                              description: For vllm, sglang, tgi.
                               properties:
                                 data:
                                   description: Copies of the model inside one replica.
@@ -3650,10 +3767,19 @@ spec:
                                   description: One of four kinds of check.
                                   properties:
                                     httpHeaders:
-                                      description: Each with a `name` and a `value`.
+                                      description: Sent with each check.
                                       items:
-                                        additionalProperties:
-                                          x-kubernetes-int-or-string: true
+                                        description: A header of an HTTP check.
+                                        properties:
+                                          name:
+                                            description: Its name.
+                                            type: string
+                                          value:
+                                            description: Its value.
+                                            x-kubernetes-int-or-string: true
+                                        required:
+                                        - name
+                                        - value
                                         type: object
                                       type: array
                                     path:
@@ -3790,10 +3916,19 @@ spec:
                                   description: One of four kinds of check.
                                   properties:
                                     httpHeaders:
-                                      description: Each with a `name` and a `value`.
+                                      description: Sent with each check.
                                       items:
-                                        additionalProperties:
-                                          x-kubernetes-int-or-string: true
+                                        description: A header of an HTTP check.
+                                        properties:
+                                          name:
+                                            description: Its name.
+                                            type: string
+                                          value:
+                                            description: Its value.
+                                            x-kubernetes-int-or-string: true
+                                        required:
+                                        - name
+                                        - value
                                         type: object
                                       type: array
                                     path:
@@ -4023,7 +4158,7 @@ spec:
                                   type: string
                               type: object
                             firstToken:
-                              description: The time to the first token, for vllm and sglang.
+                              description: The time to the first token, where the runtime measures it.
                               properties:
                                 max:
                                   description: Such as 250ms or 2s.
@@ -4343,10 +4478,19 @@ spec:
                         description: One of four kinds of check.
                         properties:
                           httpHeaders:
-                            description: Each with a `name` and a `value`.
+                            description: Sent with each check.
                             items:
-                              additionalProperties:
-                                x-kubernetes-int-or-string: true
+                              description: A header of an HTTP check.
+                              properties:
+                                name:
+                                  description: Its name.
+                                  type: string
+                                value:
+                                  description: Its value.
+                                  x-kubernetes-int-or-string: true
+                              required:
+                              - name
+                              - value
                               type: object
                             type: array
                           path:
@@ -4403,7 +4547,7 @@ spec:
                     description: Labels that a node must have.
                     type: object
                   parallelism:
-                    description: For vllm, sglang and tgi.
+                    description: For vllm, sglang, tgi.
                     properties:
                       data:
                         description: Copies of the model inside one replica.
@@ -4509,10 +4653,19 @@ spec:
                         description: One of four kinds of check.
                         properties:
                           httpHeaders:
-                            description: Each with a `name` and a `value`.
+                            description: Sent with each check.
                             items:
-                              additionalProperties:
-                                x-kubernetes-int-or-string: true
+                              description: A header of an HTTP check.
+                              properties:
+                                name:
+                                  description: Its name.
+                                  type: string
+                                value:
+                                  description: Its value.
+                                  x-kubernetes-int-or-string: true
+                              required:
+                              - name
+                              - value
                               type: object
                             type: array
                           path:
@@ -4649,10 +4802,19 @@ spec:
                         description: One of four kinds of check.
                         properties:
                           httpHeaders:
-                            description: Each with a `name` and a `value`.
+                            description: Sent with each check.
                             items:
-                              additionalProperties:
-                                x-kubernetes-int-or-string: true
+                              description: A header of an HTTP check.
+                              properties:
+                                name:
+                                  description: Its name.
+                                  type: string
+                                value:
+                                  description: Its value.
+                                  x-kubernetes-int-or-string: true
+                              required:
+                              - name
+                              - value
                               type: object
                             type: array
                           path:
@@ -4898,7 +5060,7 @@ spec:
                         type: string
                     type: object
                   firstToken:
-                    description: The time to the first token, for vllm and sglang.
+                    description: The time to the first token, where the runtime measures it.
                     properties:
                       max:
                         description: Such as 250ms or 2s.
