@@ -16,7 +16,8 @@ from apps.clusters.connections import client_for, installation_id
 from apps.configs.models import Sync
 from apps.configs.renderings import goal_for, objects_by_key
 from controlplane.clients.kubernetes import ClusterError, ClusterUnreachable
-from controlplane.clients.kubernetes.converge import LiveObjects, check_creatable, converge
+from controlplane.clients.kubernetes.converge import check_creatable, converge
+from controlplane.clients.kubernetes.live_objects import LiveObjects
 from controlplane.domain.custom_resource.children import is_operators, passed_on
 from controlplane.domain.errors import Conflict, Problem
 from controlplane.domain.json_types import JsonObject

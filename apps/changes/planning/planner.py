@@ -8,7 +8,7 @@ from apps.accounts.models import User
 from apps.changes.gates import gates_for
 from apps.changes.limits import policy_problems, quota_problems
 from apps.changes.models import Action, Change, Item, PlanStep, PresetEdit, State
-from apps.changes.passes import missing_pass
+from apps.changes.passes import missing_passes
 from apps.changes.planning.comebacks import guard_replaced
 from apps.changes.planning.destinations import Destination, Destinations, services_with_history
 from apps.changes.planning.dry_run import Work, dry_run
@@ -130,12 +130,12 @@ def _checked(
     freeing = [item for item in deletions if item.action != Action.NONE]
     _refuse(quota_problems([*(item for item, _ in work), *freeing]), code="quota_exceeded")
     _refuse(dry_run(work, request.take_from, on_progress), code="dry_run_failed")
-    for item, _ in work:
-        # Looking for a pass takes queries for each service, and a silent planner is taken for dead.
+    for (item, _), lack in zip(work, missing_passes([item for item, _ in work]), strict=True):
+        # A silent planner is taken for dead.
         on_progress(PlanStep.DRY_RUN, len(work), len(work))
         if item.action == Action.UPDATE:
             item.summary += describe_rollout(item.objects_to_apply, restarts=item.restarts)
-        if lack := missing_pass(item):
+        if lack:
             item.warnings.append(asdict(Problem(f"{lack} It will wait for that.")))
     return [*(item for item, _ in planned), *deletions]
 
