@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from datetime import UTC, datetime
 
-from django.db.models import Q
+from django.db.models import Prefetch, Q, prefetch_related_objects
 from django.db.models.functions import Coalesce
 
 from apps.changes.models import UNRELEASED, Change, Gate, Item, State
-from apps.changes.passes import missing_pass
+from apps.changes.passes import missing_passes
 from apps.clusters.queries import frozen_until
+from apps.configs.models import Rendering
 from controlplane.domain.waves import Member, admitted
 
 # The sweep reads every waiting item each second, so it reads little of each.
@@ -28,6 +29,8 @@ def reasons_to_wait(change: Change, open_gates: Sequence[Gate], now: datetime) -
         item: _reason(change, item, gates[item.gate_id], closed_for[item.gate_id])
         for item in items.prefetch_related("namespace__cluster", "namespace__environment")
     }
+    to_pass = [item for item, reason in reasons.items() if not reason and _needs_pass(item, gates[item.gate_id])]
+    reasons |= _lacking_passes(to_pass)
     ready = [item for item, reason in reasons.items() if not reason]
     if change.wave_size and ready:
         members = [Member(item.pk, item.stage, item.is_paced) for item in ready]
@@ -60,7 +63,17 @@ def _reason(change: Change, item: Item, gate: Gate, calendar_reason: str) -> str
     # Released now, they would all start together at its return.
     if change.wave_size and not cluster.reachable:
         return "It starts when the cluster answers again."
-    return "" if is_automatic or gate.emergency_by_id else missing_pass(item)
+    return ""
+
+
+def _needs_pass(item: Item, gate: Gate) -> bool:
+    return item.namespace.environment.requires_pass and not item.undoes_id and not gate.emergency_by_id
+
+
+def _lacking_passes(items: list[Item]) -> dict[Item, str]:
+    specs = Rendering.objects.only("effective_spec")
+    prefetch_related_objects(items, Prefetch("rendering", specs), Prefetch("base_revision__rendering", specs))
+    return dict(zip(items, missing_passes(items), strict=True))
 
 
 def _rolling(change: Change) -> list[Member]:

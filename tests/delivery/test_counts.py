@@ -7,10 +7,12 @@ from django.db import connection
 from django.db.models import Q
 from django.test.utils import CaptureQueriesContext
 
+from apps.clusters.models import Environment
 from apps.delivery.batches import deliver_batch
 from apps.drift.checks import check_batch, mark_due
+from apps.releases.tasks import sweep
 from controlplane.clients.kubernetes.transport import Transport
-from tests.support.documents import approve, propose, service
+from tests.support.documents import answer, approve, propose, service
 from tests.support.waiting import wait_for
 
 
@@ -85,3 +87,16 @@ def test_a_drifted_object_takes_one_dry_run_until_it_is_edited_again(idle_site, 
         edit(seconds)
         assert dry_runs_of_a_check()[1] == [seconds]
         assert dry_runs_of_a_check() == (0, [seconds])
+
+
+def test_a_sweep_takes_no_more_statements_for_more_items_that_lack_a_pass(api, cast, places):
+    editor, approver, costs = api(cast.editor), api(cast.approver), []
+    for prefix, count in [("few", 2), ("many", 12)]:
+        approve(approver, propose(editor, fleet(prefix, count)))
+    Environment.objects.filter(name="production").update(follows=places.staging.environment, requires_pass=True)
+    for prefix, count in [("few", 2), ("many", 12)]:
+        change = approve(approver, propose(editor, fleet(prefix, count, image="server:untried")))
+        assert all("requires a pass" in item["waiting_for"] for item in change["items"])
+        costs.append(statements_of(sweep))
+        answer(editor.post(f"changes/{change['id']}/withdraw/"))
+    assert costs[0] == costs[1]
