@@ -335,3 +335,9 @@ def test_a_patch_of_the_wrong_type_is_refused_or_left_to_the_api_server(field, v
     with suppress(InvalidInput):
         (resource,) = rendered(kserve("triton", {"mode": "Knative"} | HOSTED, patches=patches)).objects
         assert field in resource["spec"]["predictor"]
+
+
+def test_an_unmonitored_server_under_knative_may_move_its_port():
+    role = {"ports": [{"name": "http", "containerPort": 9000}]}
+    spec = kserve("mlserver", {"mode": "Knative"}, monitoring={"enabled": False}, deployment=role)
+    assert predictor(spec)["containers"][0]["ports"] == [{"containerPort": 9000, "protocol": "TCP"}]

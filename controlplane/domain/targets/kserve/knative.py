@@ -35,7 +35,7 @@ def role_faults(role: ResolvedRole, written: JsonObject) -> Iterator[Fault]:
             yield (name,), f"Knative does not allow this; {_OTHER_MODE}"
     numbers = {port["name"]: port["containerPort"] for port in role.values["ports"]}
     for port in written.get("ports", ()):
-        if port["containerPort"] not in (role.port, numbers[role.metrics_port]):
+        if port["containerPort"] not in (role.port, numbers.get(role.metrics_port)):
             yield ("ports",), f"Knative serves one port, and not {port['containerPort']}; {_OTHER_MODE}"
     for number in sorted(set(numbers.values()) & set(_PROXY_PORTS)):
         yield ("ports",), f"Knative's proxy takes port {number}; give the server another"
