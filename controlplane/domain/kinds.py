@@ -41,7 +41,7 @@ KINDS = {
             "ModelServiceConfig",
             "modelward.dev/v1",
             "modelserviceconfigs",
-            installed_by="it with `modelward crd` and run `modelward operator`",
+            installed_by="Modelward's operator (modelward crd, then modelward operator)",
         ),
         Kind("InferenceService", "serving.kserve.io/v1beta1", "inferenceservices", installed_by="KServe"),
         Kind(
