@@ -44,10 +44,6 @@ def missing_passes(items: Sequence[Item]) -> list[str]:
     ]
 
 
-def missing_pass(item: Item) -> str:
-    return missing_passes([item])[0]
-
-
 def _content_to_pass(item: Item) -> JsonObject | None:
     if not item.namespace.environment.requires_pass or item.rendering is None or item.restores_id:
         return None

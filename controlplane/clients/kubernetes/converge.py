@@ -5,7 +5,6 @@ from copy import deepcopy
 
 from controlplane.clients.kubernetes.client import KubeClient
 from controlplane.clients.kubernetes.errors import ClusterError
-from controlplane.clients.kubernetes.live_objects import LiveObjects as LiveObjects
 from controlplane.domain.drift import Drift, Goal, body_to_apply, body_to_replace, drift_in, drift_state
 from controlplane.domain.json_types import JsonObject
 from controlplane.domain.kinds import key_of
