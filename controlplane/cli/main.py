@@ -4,8 +4,10 @@ import argparse
 import importlib
 import sys
 from collections.abc import Sequence
+from typing import Any
 
 from controlplane.domain.errors import InvalidInput, ModelwardError
+from controlplane.version import VERSION
 
 # Each name is a module of this package with `add_arguments(parser)` and `run(arguments) -> int`.
 # Only the chosen one is imported, so that the offline commands never load Django.
@@ -32,13 +34,21 @@ COMMANDS = {
 }
 
 
+class _Parser(argparse.ArgumentParser):
+    """Takes no abbreviated option: a script that used one would break when a similar option is added."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(allow_abbrev=False, **options)
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
-    parser = argparse.ArgumentParser(
+    parser = _Parser(
         prog="modelward",
         description="A control plane for model servers on Kubernetes.",
         epilog="In a checkout, `./run test` runs every check, and `./run bench` the benchmarks.",
     )
+    parser.add_argument("--version", action="version", version=f"%(prog)s {VERSION}")
     subparsers = parser.add_subparsers(metavar="COMMAND", required=True)
     for name, summary in COMMANDS.items():
         subparser = subparsers.add_parser(name, help=summary, description=summary)

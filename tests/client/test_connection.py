@@ -9,6 +9,7 @@ import sys
 import pytest
 
 from controlplane.clients import modelward
+from controlplane.version import VERSION
 from tests.places.servers import Pair
 from tests.support.documents import service
 from tests.support.programs import free_port
@@ -95,3 +96,9 @@ def test_only_a_named_authority_vouches_for_a_private_certificate(run, write, sc
     assert run("get services --ca-file", str(authority)).code == 0
     monkeypatch.setenv("MODELWARD_CA_FILE", str(authority))
     assert run("get services").code == 0
+
+
+def test_the_version_is_printed_and_no_option_may_be_abbreviated(run):
+    assert run("--version").out == f"modelward {VERSION}\n"
+    refused = run("get services --clus staging")
+    assert (refused.code, "unrecognized arguments: --clus" in refused.err) == (2, True)
