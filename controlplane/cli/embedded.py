@@ -1,7 +1,6 @@
 """The whole product in one process: what `serve` and `demo` share."""
 
 import argparse
-import errno
 import hashlib
 import os
 import signal
@@ -14,6 +13,7 @@ from pathlib import Path
 from types import FrameType
 
 from controlplane import memory
+from controlplane.cli.listening import listen, port_number
 from controlplane.domain.errors import ModelwardError
 
 _WEB_THREADS = 16
@@ -113,18 +113,3 @@ def _interrupt_once(number: int, frame: FrameType | None) -> None:
     for each in (signal.SIGINT, signal.SIGTERM):
         signal.signal(each, signal.SIG_IGN)
     raise KeyboardInterrupt
-
-
-def listen(host: str, port: int) -> socket.socket:
-    try:
-        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
-    except OSError as error:
-        if error.errno == errno.EADDRINUSE:
-            raise ModelwardError(f"Port {port} is already in use. Choose another with --port.") from None
-        raise ModelwardError(f"Cannot listen on {host}, port {port}: {error.strerror}.") from None
-
-
-def port_number(text: str) -> int:
-    if not text.isdecimal() or int(text) > 65535:
-        raise argparse.ArgumentTypeError("give a number from 0 to 65535")
-    return int(text)

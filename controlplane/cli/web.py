@@ -8,14 +8,14 @@ from gunicorn.config import Config
 from gunicorn.glogging import Logger
 
 from controlplane import memory
-from controlplane.cli import embedded, production
+from controlplane.cli import listening, production
 
 _STOP_SECONDS = 25
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--host", default="127.0.0.1", help="the address to listen on (default: %(default)s)")
-    parser.add_argument("--port", type=embedded.port_number, default=8000, help="default: %(default)s")
+    parser.add_argument("--port", type=listening.port_number, default=8000, help="default: %(default)s")
     parser.add_argument("--processes", type=_count, default=2, help="default: %(default)s")
     parser.add_argument("--threads", type=_count, default=8, help="in each process (default: %(default)s)")
     production.add_wait(parser)
@@ -30,7 +30,7 @@ def run(arguments: argparse.Namespace) -> int:
     startup.require_ready(arguments.wait)
     # Forked processes must not share it.
     connection.close()
-    listener = embedded.listen(arguments.host, arguments.port)
+    listener = listening.listen(arguments.host, arguments.port)
     _Server(
         bind=[f"fd://{listener.detach()}"],
         workers=arguments.processes,

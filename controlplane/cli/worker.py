@@ -8,7 +8,7 @@ import threading
 from types import FrameType
 
 from controlplane import memory
-from controlplane.cli import embedded, production
+from controlplane.cli import listening, production
 
 logger = logging.getLogger(__name__)
 
@@ -17,7 +17,7 @@ _STOP_SECONDS = 15
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--host", default="127.0.0.1", help="the address for probes (default: %(default)s)")
-    parser.add_argument("--port", type=embedded.port_number, help="answer /healthz and /readyz on this port")
+    parser.add_argument("--port", type=listening.port_number, help="answer /healthz and /readyz on this port")
     production.add_wait(parser)
 
 
@@ -30,7 +30,7 @@ def run(arguments: argparse.Namespace) -> int:
     startup.require_ready(arguments.wait)
     worker = new_worker(own_name())
     if arguments.port is not None:
-        listener = embedded.listen(arguments.host, arguments.port)
+        listener = listening.listen(arguments.host, arguments.port)
         WorkerProbe(own_name(), worker.rounds).serve(listener)
         logger.info("Probes are answered at %s:%s", *listener.getsockname()[:2])
     for number in (signal.SIGINT, signal.SIGTERM):
