@@ -21,7 +21,9 @@ def note_outcomes() -> None:
         (replaced & Q(outcome=""), Outcome.INCONCLUSIVE, False),
     ]
     watched = Item.objects.filter(awaits_outcome=True, verification_policy__isnull=True)
-    if not watched.exists():
+    # One that stays degraded for weeks must not cost every sweep a query for each verdict.
+    as_noted = Q(outcome=Outcome.UNHEALTHY, service__status__health=Health.DEGRADED)
+    if not watched.exclude(as_noted & Q(service__generation=F("generation"))).exists():
         return
     for condition, outcome, watch_on in verdicts:
         if watched.filter(condition).exists():
