@@ -215,6 +215,6 @@ def test_the_form_of_an_environment_gives_back_the_rules_that_it_saved(client, c
     client.force_login(cast.admin)
     rules = {"approvals_required": 1, "follows": places.staging.environment.pk, "requires_pass": "on"}
     page = reverse("environment-edit", args=["production"])
-    saved = client.post(page, rules | {"verification": "soak: 5m\r\nrollback: true\r\n"}, follow=True)
+    saved = client.post(page, rules | {"soak": "5m", "rollback": "on"}, follow=True)
     assert b"staging, where new content must pass first" in saved.content
-    assert "soak: 5m" in client.get(page).context["form"].initial["verification"]
+    assert client.get(page).context["form"].initial["soak"] == "5m"

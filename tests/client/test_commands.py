@@ -5,7 +5,6 @@ import json
 import re
 import shlex
 import sys
-from pathlib import Path
 from string import Template
 
 import pytest
@@ -16,10 +15,9 @@ from apps.changes.progress import refresh
 from apps.configs.models import Service
 from controlplane.cli.remote import following
 from tests.support.documents import preset, service
+from tests.support.manual import example
 
 pytestmark = [pytest.mark.on_sqlite, pytest.mark.usefixtures("sign_in")]
-
-MANUAL = Path(__file__).resolve().parents[2] / "docs/cli.md"
 
 
 def typed(monkeypatch, data, *, at_terminal=False):
@@ -147,7 +145,7 @@ def test_a_change_is_approved_as_it_was_read_and_then_rolled_back(run, write, si
 
 def test_the_manuals_pipeline_plans_and_releases(run, write, monkeypatch):
     monkeypatch.setattr(following, "wants_to_wait", lambda arguments: False)
-    pipeline = yaml.safe_load(re.search(r"```yaml\n(.*?)```", MANUAL.read_text(), re.DOTALL)[1])
+    pipeline = yaml.safe_load(example("docs/cli.md", "resource_group"))
     variables = {**pipeline["variables"], "GITLAB_USER_EMAIL": "owner", "CI_PIPELINE_URL": "https://example.com/1"}
     write("models/a.yaml", service("a"))
     for line in (*pipeline["plan"]["script"], *pipeline["release"]["script"]):

@@ -16,6 +16,7 @@ from controlplane.domain.targets import TARGETS, children_of
 from controlplane.operator.settings import DEFAULT_POLICY, read_policy
 from tests.language.catalogue import BUILT_IN, EXTENDED, GPU
 from tests.language.writing import problems_of, refusal, rendered, spec_for
+from tests.support.manual import example
 
 NOW = datetime(2030, 1, 1, tzinfo=UTC)
 PLACE = {"namespace": "models", "environment": "production", "scrape": "podmonitor", "monitor_labels": {"a": "b"}}
@@ -212,6 +213,10 @@ def test_a_policy_file_changes_only_what_it_names(source):
     changed = {"gpu_quota": 8, "allow_host_access": True, "claims": ["2024", "a-*"]}
     assert read_policy(source) == DEFAULT_POLICY.model_copy(update=changed)
     assert read_policy(b"# nothing\n").secrets == []
+
+
+def test_the_manuals_policy_file_is_valid():
+    assert read_policy(example("docs/operator.md", "gpu_quota").encode()).gpu_quota == 8
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,6 @@
 """The compose file and the chart, as their own programs read them."""
 
 import json
-import re
 import stat
 from pathlib import Path
 
@@ -10,6 +9,7 @@ import yaml
 
 from controlplane.version import VERSION
 from deploy import generate
+from tests.support.manual import examples
 
 IMAGE = {"image": {"repository": "registry.example.com/modelward"}}
 SERVER = {"url": "https://modelward.example.com"}
@@ -51,9 +51,7 @@ def test_the_chart_follows_the_code():
 
 
 def test_the_manuals_values_pass_lint_and_render(helm):
-    examples = re.findall(r"```yaml\n(# values.yaml.*?)```", Path("docs/install.md").read_text(), re.DOTALL)
-    assert len(examples) == 2
-    for values in map(yaml.safe_load, examples):
+    for values in map(yaml.safe_load, examples("docs/install.md", "yaml")):
         linted = helm.run("lint", "--strict", values=values)
         assert linted.returncode == 0, linted.stdout
         assert "Deployment" in kinds(helm.objects(values))

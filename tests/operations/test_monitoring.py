@@ -4,7 +4,6 @@ import json
 import logging
 import re
 from datetime import timedelta
-from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -24,6 +23,7 @@ from controlplane.cli import worker_probe
 from controlplane.logs import JsonFormatter, TextFormatter
 from tests.metrics.series import running_prometheus
 from tests.support.documents import answer
+from tests.support.manual import example
 from tests.support.populated import SECRET
 from tests.support.waiting import wait_for
 
@@ -109,7 +109,7 @@ def test_metrics_follow_the_database_and_name_nothing(populated):
 @pytest.mark.on_sqlite
 @pytest.mark.cluster
 def test_prometheus_scrapes_the_metrics_and_fires_the_manuals_alert(live_server, transactional_db, tmp_path):
-    (rules,) = re.findall(r"```yaml\n(groups:.*?)```", Path("docs/operations.md").read_text(), re.DOTALL)
+    rules = example("docs/operations.md", "groups:")
     (tmp_path / "rules.yaml").write_text(rules)
     config = {
         "global": {"scrape_interval": "1s", "evaluation_interval": "1s"},
@@ -148,6 +148,7 @@ def test_a_request_is_logged_under_its_id_without_its_secrets(db, client, lines)
     assert re.fullmatch(r"[0-9a-f]{32}", odd["X-Request-ID"])
     assert (lines[0]["path"], lines[0]["status"]) == ("/join/[redacted]/", given.status_code)
     assert not re.search("s3cret|hunter2", str(lines))
+    assert set(json.loads(example("docs/operations.md", '"request_id"'))) == set(lines[0])
 
 
 @pytest.mark.parametrize("formatter", [JsonFormatter, TextFormatter])
