@@ -11,11 +11,14 @@ from apps.configs.filters import ServiceFilter
 from apps.configs.queries import get_service, visible_services
 from apps.dashboard.base import PageRequest
 from apps.dashboard.pages.service_frame import service_tab
+from controlplane.domain.errors import InvalidInput
 
 
 @require_GET
 def fleet_export(request: PageRequest) -> HttpResponse:
     chosen = ServiceFilter(request.GET, visible_services(request.user).filter(removal=""))
+    if not chosen.is_valid():
+        raise InvalidInput(f"The address has a bad value for {', '.join(chosen.errors)}. Remove it and try again.")
     counts = (
         chosen.qs.order_by("namespace__cluster__name").values_list("namespace__cluster__name").annotate(Count("id"))
     )

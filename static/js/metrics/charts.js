@@ -107,8 +107,8 @@ function drawPanel(element, panel) {
   if (panel.state !== "ok") return window.Plotly?.purge(plot);
   if (!window.Plotly) return loadPlotly();
   const fresh = !plot.data;
-  const { data, layout } = figure(panel, charts, zoom, isBrokenDown());
-  Plotly.react(plot, data, { ...layout, width: plot.clientWidth }, CONFIG);
+  const { data, layout } = figure(panel, charts, zoom, isBrokenDown(), plot.clientWidth);
+  Plotly.react(plot, data, layout, CONFIG);
   if (!fresh) return;
   plot.on("plotly_relayout", (change) => {
     if ("xaxis.range[0]" in change || "xaxis.range[1]" in change) setZoom([...plot.layout.xaxis.range]);

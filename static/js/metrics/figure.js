@@ -3,6 +3,9 @@ import { format, scaleFor } from "./format.js";
 
 export const CONFIG = { displayModeBar: false, showSendToCloud: false, showTips: false, doubleClick: false };
 
+const AXIS_WIDTH = 54;
+const LETTER_WIDTH = 5.5;
+
 const token = (name) => getComputedStyle(document.documentElement).getPropertyValue(`--${name}`).trim();
 // Plotly reads names as HTML, and they hold label values that a server chose.
 const asText = (name) => name.replace(/[&<>]/g, (character) => `&#${character.charCodeAt(0)};`);
@@ -10,7 +13,7 @@ const asText = (name) => name.replace(/[&<>]/g, (character) => `&#${character.ch
 const clock = (seconds) =>
   new Date((seconds - new Date(seconds * 1000).getTimezoneOffset() * 60) * 1000).toISOString().slice(0, -1);
 
-export function figure(panel, charts, zoom, brokenDown) {
+export function figure(panel, charts, zoom, brokenDown, width) {
   const largest = Math.max(...panel.series.map(({ points }) => Math.max(...points.map(([, value]) => value ?? 0))));
   const [size, suffix] = scaleFor(panel.unit, largest);
   const axis = { gridcolor: token("line"), zeroline: false, automargin: true, ticklabelstandoff: 4 };
@@ -20,6 +23,7 @@ export function figure(panel, charts, zoom, brokenDown) {
     data: panel.series.map((series, position) => trace(panel, series, position, size)),
     layout: {
       uirevision: "kept",
+      width,
       height: 170 + legendHeight,
       margin: { l: 44, r: 10, t: 16, b: 24 },
       paper_bgcolor: "transparent",
@@ -46,7 +50,7 @@ export function figure(panel, charts, zoom, brokenDown) {
       },
       yaxis: { ...axis, range: [-top / 40, top], fixedrange: true, nticks: 5, ticksuffix: suffix, exponentformat: "none" },
       shapes: charts.marks.map((mark) => shape(mark, charts)),
-      annotations: charts.marks.map((mark) => label(mark, charts)),
+      annotations: legible(charts, zoom, width).map((mark) => label(mark, charts)),
     },
   };
 }
@@ -77,6 +81,19 @@ function shape({ kind, at, until }, { end }) {
     return { ...span, type: "rect", x1: clock(until ?? end), fillcolor: token("warn-wash"), line: { color: token("warn-wash") } };
   }
   return { ...span, type: "line", x1: clock(at), line: { color: token("strong-line"), width: 1, dash: "dash" } };
+}
+
+/** The marks whose labels have room. Where two would overlap, the later one keeps its label. */
+function legible({ marks, start, end }, zoom, width) {
+  const seconds = zoom ? (new Date(zoom[1]) - new Date(zoom[0])) / 1000 : end - start;
+  const secondsPerLetter = (seconds / Math.max(width - AXIS_WIDTH, 1)) * LETTER_WIDTH;
+  const kept = [];
+  for (const mark of marks.toReversed()) {
+    const later = kept.findLast(({ kind }) => kind === mark.kind);
+    const needed = later && ((mark.label.length + later.label.length) / 2 + 1) * secondsPerLetter;
+    if (!later || later.at - mark.at >= needed) kept.push(mark);
+  }
+  return kept.reverse();
 }
 
 function label({ kind, at, label: text }, { start }) {
