@@ -41,12 +41,16 @@ _KEPT_FOR = timedelta(days=1)
 
 
 def is_large(actor: User, request: ChangeRequest) -> bool:
-    """By the services that it names, and those that use its presets."""
+    return size_of(actor, request) > LARGE_ABOVE
+
+
+def size_of(actor: User, request: ChangeRequest) -> int:
+    """The services that it names, and those that use its presets."""
     documents = read_documents(request.manifest)
     names = [document.name for document in documents if document.kind == PRESET_KIND]
     presets = Preset.objects.filter(Q(team=None) | Q(team__in=teams_of(actor)), name__in=names)
     named = (len(documents) - len(names)) * len(request.clusters)
-    return named + sum(services_using(preset).count() for preset in presets) > LARGE_ABOVE
+    return named + sum(services_using(preset).count() for preset in presets)
 
 
 def start(*, actor: User, request: ChangeRequest, dry_run: bool, amends: Change | None = None) -> PlanJob:

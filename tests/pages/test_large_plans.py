@@ -7,10 +7,11 @@ from apps.changes.models import Change, PlanJob
 from apps.changes.planning import planner
 from apps.configs.models import Preset
 from apps.releases import plan_jobs
-from tests.pages.test_changes import MARKUP, press, write
 from tests.support.browser import screenshot
 from tests.support.documents import preset, propose, service
+from tests.support.editing import document_in, write
 
+MARKUP = '<img src=x onerror="window.broken=1">'
 COUNT = plan_jobs.LARGE_ABOVE + 2
 
 
@@ -34,16 +35,17 @@ def test_a_large_proposal_shows_progress_and_then_its_faults_its_preview_or_its_
 
     def send(text, button):
         write(page, text)
-        press(page, button)
+        page.get_by_role("button", name=button, exact=True).click()
         expect(page.get_by_role("progressbar", name="Waiting for a worker")).to_be_visible()
 
     def assert_nothing_is_lost(text):
-        assert page.locator("textarea[name=manifest]").input_value() == text
+        assert document_in(page) == text
         assert {label: page.get_by_label(label).input_value() for label in typed} == typed
         assert all(page.get_by_label(label).is_checked() for label in ticked)
         assert not Change.objects.exists()
 
     page.goto("/changes/new/")
+    page.get_by_text("More options").click()
     for label, value in typed.items():
         page.get_by_label(label).fill(value)
     for label in ticked:

@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 
 def switch_to(page, mode):
     """`mode` is "Form" or "YAML"."""
+    page.wait_for_selector("#editor[data-ready]")
     button = page.get_by_role("button", name=mode, exact=True)
     button.click()
     expect(button).to_have_attribute("aria-pressed", "true")
@@ -12,9 +13,7 @@ def switch_to(page, mode):
 
 def write(page, text):
     """Replaces the whole document, in YAML."""
-    page.wait_for_function(
-        "() => document.querySelector('.editor')?.env || document.querySelector('#editor[data-ready]')"
-    )
+    page.wait_for_selector("#editor[data-ready]")
     if not page.locator(".editor").count():
         switch_to(page, "YAML")
     page.evaluate("(text) => document.querySelector('.editor').env.editor.setValue(text, 1)", text)

@@ -40,9 +40,8 @@ class Draft:
     def role(self, key: str, fields: tuple[str, ...], place: Place) -> JsonObject:
         """Where an edit takes effect here: in the last override that sets one of the fields, or else in the role."""
         for override in reversed(self.spec.get("overrides") or []):
-            applies = all(override.get(name) in (None, getattr(place, name)) for name in ("environment", "cluster"))
             role: JsonObject = (override.get("spec") or {}).get(key) or {}
-            if applies and any(field in role for field in fields):
+            if place.matches(override) and any(field in role for field in fields):
                 return role
         own: JsonObject = child(self.spec, key, {})
         return own
