@@ -13,17 +13,16 @@ from controlplane.sandbox import commands
 from controlplane.sandbox.admin import Admin, answers, direct_session
 from controlplane.sandbox.credentials import Credentials
 from controlplane.sandbox.node.settings import NodeSettings
+from controlplane.sandbox.private_files import write_private
 from controlplane.sandbox.process import Process, run_module
 from controlplane.sandbox.reservations import LOOPBACK, Reservations
 
 MODEL_CLAIM = "demo-models"
-_API_SERVER, _CONTROLLERS, _ETCD, _NODE, _PROMETHEUS = (
-    "kube-apiserver",
-    "kube-controller-manager",
-    "etcd",
-    "node",
-    "prometheus",
-)
+_API_SERVER = "kube-apiserver"
+_CONTROLLERS = "kube-controller-manager"
+_ETCD = "etcd"
+_NODE = "node"
+_PROMETHEUS = "prometheus"
 # Only these two hold data, so only they are given time to finish.
 _GRACE_SECONDS = {_ETCD: 1, _PROMETHEUS: 1}
 
@@ -50,7 +49,7 @@ class SandboxCluster:
         self._prometheus_port = self._reservations.port("prometheus")
         self.server = f"https://{LOOPBACK}:{self._api_port}"
         self.prometheus_url = f"http://{LOOPBACK}:{self._prometheus_port}"
-        self._credentials.write_kubeconfig(self.kubeconfig, name, self.server)
+        self.write_kubeconfig(self.kubeconfig, f"{name}-admin", self.admin_token)
         self.admin = Admin(self.server, self._credentials.ca, self.admin_token)
         self._node = NodeSettings(
             directory=directory / "node",
@@ -121,6 +120,18 @@ class SandboxCluster:
         self.admin.apply(secret | {"type": "kubernetes.io/service-account-token"})
         self._processes[_CONTROLLERS].wait_until(lambda: "token" in self.admin.get(secret).get("data", {}))
         return base64.b64decode(self.admin.get(secret)["data"]["token"]).decode()
+
+    def write_kubeconfig(self, file: Path, user: str, token: str) -> None:
+        cluster = {"server": self.server, "certificate-authority-data": base64.b64encode(self.ca.encode()).decode()}
+        config = {
+            "apiVersion": "v1",
+            "kind": "Config",
+            "clusters": [{"name": self.name, "cluster": cluster}],
+            "users": [{"name": user, "user": {"token": token}}],
+            "contexts": [{"name": self.name, "context": {"cluster": self.name, "user": user}}],
+            "current-context": self.name,
+        }
+        write_private(file, json.dumps(config, indent=2))
 
     def start_traffic(self, namespace: str) -> None:
         (self._node.traffic / namespace).touch()

@@ -57,6 +57,8 @@ def api_server(credentials: Credentials, port: int) -> list[str]:
         f"--kubelet-client-certificate={credentials.certificate}",
         f"--kubelet-client-key={credentials.key}",
         "--profiling=false",
+        # The event that says a pod is only marked ready would otherwise be gone after an hour.
+        "--event-ttl=720h",
     ]
 
 

@@ -1,9 +1,7 @@
 """A cluster's certificate authority, certificates, keys and admin token, made once and kept."""
 
-import base64
 import datetime
 import ipaddress
-import json
 import secrets
 import shutil
 from pathlib import Path
@@ -13,6 +11,7 @@ from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 from cryptography.x509.oid import ExtendedKeyUsageOID, NameOID
 
+from controlplane.sandbox.private_files import write_private
 from controlplane.sandbox.reservations import LOOPBACK
 
 _LIFETIME = datetime.timedelta(days=3650)
@@ -42,18 +41,6 @@ class Credentials:
         Credentials(draft)._generate()
         draft.rename(self._directory)
 
-    def write_kubeconfig(self, file: Path, name: str, server: str) -> None:
-        authority = base64.b64encode(self.ca.read_bytes()).decode()
-        config = {
-            "apiVersion": "v1",
-            "kind": "Config",
-            "clusters": [{"name": name, "cluster": {"server": server, "certificate-authority-data": authority}}],
-            "users": [{"name": f"{name}-admin", "user": {"token": self.admin_token}}],
-            "contexts": [{"name": name, "context": {"cluster": name, "user": f"{name}-admin"}}],
-            "current-context": name,
-        }
-        write_private(file, json.dumps(config, indent=2))
-
     def _generate(self) -> None:
         ca_key, server_key, account_key = (ec.generate_private_key(ec.SECP256R1()) for _ in range(3))
         ca_name = _name(f"Modelward sandbox CA {secrets.token_hex(4)}")
@@ -78,11 +65,6 @@ class Credentials:
             text = key.private_bytes(pem, serialization.PrivateFormat.TraditionalOpenSSL, serialization.NoEncryption())
             write_private(file, text.decode())
         write_private(self.tokens, f"{secrets.token_hex(24)},admin,admin,system:masters\n")
-
-
-def write_private(file: Path, text: str) -> None:
-    file.touch(mode=0o600)
-    file.write_text(text)
 
 
 def _name(common_name: str) -> x509.Name:

@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from controlplane.domain.errors import ModelwardError, Unavailable
-from controlplane.sandbox.credentials import write_private
 from controlplane.sandbox.installation import Installation, Progress, to_standard_error
+from controlplane.sandbox.private_files import write_private
 from controlplane.sandbox.process import Process, Running
 from controlplane.sandbox.reservations import LOOPBACK, Reservations
 from controlplane.sandbox.tools import POSTGRESQL, cache_directory

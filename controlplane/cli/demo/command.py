@@ -7,7 +7,6 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from controlplane.cli import embedded
-from controlplane.cli.demo.private_files import write_private
 from controlplane.locations import default_data_dir
 
 # The demo must never seed a real installation that the shell happens to be set up for.
@@ -27,11 +26,16 @@ def run(arguments: argparse.Namespace) -> int:
     with embedded.claim(arguments.data_dir, arguments.port) as product:
         from controlplane.cli.demo import operators
         from controlplane.sandbox import Sandbox
+        from controlplane.sandbox.private_files import write_private
 
         # Programs wait for this file, so one from an earlier run must not be there.
         summary = product.data_dir / "demo.json"
         summary.unlink(missing_ok=True)
-        extras = ["llama.cpp", *_remembered(product.data_dir / "extras.json", arguments.extras)]
+        # An extra stays for later starts, or its server would stop running.
+        remembered = product.data_dir / "extras.json"
+        earlier = json.loads(remembered.read_text()) if remembered.exists() else []
+        extras = sorted({"llama.cpp", *earlier, *arguments.extras})
+        write_private(remembered, json.dumps(extras))
         with (
             Sandbox(product.data_dir / "sandbox", ["staging", "production"], extras=extras) as sandbox,
             operators.running(sandbox),
@@ -61,15 +65,10 @@ def run(arguments: argparse.Namespace) -> int:
     return 0
 
 
-def _remembered(file: Path, extras: list[str]) -> list[str]:
-    """An extra stays for later starts, or its server would stop running."""
-    chosen = sorted({*extras, *(json.loads(file.read_text()) if file.exists() else [])})
-    write_private(file, json.dumps(chosen))
-    return chosen
-
-
 def _welcome(url: str, logins: dict[str, dict[str, str]], summary: Path, servers: list[str]) -> None:
     lines = [f"  {name:<9} {login['password']}" for name, login in logins.items()]
     print(f"\nModelward is at {url}\n\nLog in as:", *lines, sep="\n")
-    print(f"\nThese servers really run here: {', '.join(servers)}. Pods of other runtimes are only marked ready.")
+    print("\nStart as approver: a change waits for your review. The service iris has live charts.")
+    print(f"These servers really run here: {', '.join(servers)}.")
+    print("Pods of other runtimes are only marked ready, so they have no charts.")
     print(f"API tokens and kubeconfigs are in {summary}\nPress Ctrl-C to stop.", flush=True)

@@ -1,13 +1,10 @@
 """The operator of each of the demo's clusters: the real command, with only the rights that it prints."""
 
-import base64
-import json
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from controlplane.cli.demo.private_files import write_private
 from controlplane.domain.custom_resource.definition import definition
 from controlplane.domain.custom_resource.rights import manifest
 from controlplane.domain.errors import Unavailable
@@ -52,8 +49,5 @@ def sign_up(local: SandboxCluster, rights: list[JsonObject], kubeconfig: Path) -
     for body in rights:
         local.admin.apply(body)
     account = rights[0]["metadata"]
-    cluster = {"server": local.server, "certificate-authority-data": base64.b64encode(local.ca.encode()).decode()}
-    user = {"token": local.service_account_token(account["namespace"], account["name"])}
-    entries = {"cluster": cluster, "user": user, "context": {"cluster": local.name, "user": local.name}}
-    content = {f"{part}s": [{"name": local.name, part: entry}] for part, entry in entries.items()}
-    write_private(kubeconfig, json.dumps({"apiVersion": "v1", "kind": "Config", **content}))
+    token = local.service_account_token(account["namespace"], account["name"])
+    local.write_kubeconfig(kubeconfig, account["name"], token)

@@ -10,7 +10,7 @@ from apps.accounts.passwords import generated_password
 from apps.accounts.teams import assign_role, create_team
 from apps.accounts.tokens import create_token, find_token
 from apps.audit.actions import SHELL, record
-from controlplane.cli.demo.private_files import write_private
+from controlplane.sandbox.private_files import write_private
 
 _MEMBERS = {"editor": ("ml", Role.EDITOR), "approver": ("ml", Role.APPROVER), "outsider": ("other", Role.EDITOR)}
 

@@ -12,9 +12,9 @@ from apps.changes.requests import ChangeRequest
 from apps.configs.models import Service
 from apps.releases.actions import add_comment, approve, promotion_of, propose
 from controlplane.cli.demo import documents
-from controlplane.cli.demo.private_files import write_private
 from controlplane.cli.demo.waiting import until_none
 from controlplane.sandbox.admin import Admin
+from controlplane.sandbox.private_files import write_private
 
 _STAGING, _PRODUCTION = "staging", "production"
 

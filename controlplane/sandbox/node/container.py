@@ -149,7 +149,10 @@ class Container:
         else:
             self.server = server
             return
-        self._stand_in_note = f"Container {self.name} is only marked ready, and nothing runs in it: {why}."
+        self._stand_in_note = (
+            f"Container {self.name} is only marked ready, and nothing runs in it: {why}. "
+            "It exports no metrics, so its charts stay empty."
+        )
 
     def _stand_in(self) -> None:
         self._tell("Normal", "SandboxStandIn", self._stand_in_note)

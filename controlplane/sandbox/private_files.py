@@ -1,4 +1,4 @@
-"""Files that hold the demo's passwords."""
+"""Files that hold passwords, tokens and keys."""
 
 import tempfile
 from pathlib import Path
