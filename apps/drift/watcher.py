@@ -14,7 +14,7 @@ from apps.drift.watches import Watches
 
 logger = logging.getLogger(__name__)
 
-SWEEP_SECONDS = 1.0
+_SWEEP_SECONDS = 1
 _STEP_SECONDS = 0.1
 
 
@@ -39,7 +39,7 @@ class ClusterWatcher(threading.Thread):
                 # New watches report a gap, which makes up for whatever this step dropped.
                 self._watches.use(None)
                 close_old_connections()
-                self._stopping.wait(SWEEP_SECONDS)
+                self._stopping.wait(_SWEEP_SECONDS)
         self._watches.use(None)
         connection.close()
 
@@ -51,7 +51,7 @@ class ClusterWatcher(threading.Thread):
             self._watches.note_life()
             drift_tasks.sweep(self._cluster_id)
         if time.monotonic() >= self._next_sweep:
-            self._next_sweep = time.monotonic() + SWEEP_SECONDS
+            self._next_sweep = time.monotonic() + _SWEEP_SECONDS
             self._watches.follow_inventory()
             delivery_tasks.sweep(self._cluster_id)
             drift_tasks.sweep(self._cluster_id)

@@ -47,7 +47,11 @@ def test_a_frozen_cluster_turns_unknown_slows_no_other_and_catches_up(open_site,
     stuck.deploy(service())
     stuck.wait_for()
     worker.close()
-    waiting = [stuck.propose(service(f"s{number}", deployment=STOPPED)) for number in range(100)]
+    # More messages than a worker has threads, and more services than fit in two batches.
+    waiting = [
+        stuck.propose("".join(service(f"s{change}-{number}", deployment=STOPPED) for number in range(5)))
+        for change in range(18)
+    ]
 
     with frozen(production), embedded_worker("again"):
         other.deploy(service())

@@ -6,6 +6,7 @@ import os
 import random
 import signal
 import threading
+import time
 import uuid
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
@@ -39,13 +40,30 @@ class Stack(Production):
         return wait_for(attempt, f"an answer to {method} {route}", PATIENCE, longest_pause=1)[0]
 
 
+class Underway:
+    """The changes that have yet to land. One list serves all who wait, which spares the server thousands of polls."""
+
+    def __init__(self, stack):
+        self._stack, self._lock = stack, threading.Lock()
+        self._ids, self._asked_at, self._answered_at = set(), 0, 0
+
+    def may_hold(self, change, approved_at):
+        with self._lock:
+            if time.monotonic() > self._answered_at + 0.25:
+                self._asked_at = time.monotonic()
+                rows = answer(self._stack.ask("editor", "GET", "changes/", view="open", page_size=200))["results"]
+                self._ids = {row["id"] for row in rows if row["state"] != "pending"}
+                self._answered_at = time.monotonic()
+            return self._asked_at < approved_at or change["id"] in self._ids
+
+
 class Pipelines:
     """One thread for each service, which takes it through its steps as far as they have been allowed."""
 
     def __init__(self, stack, local, namespace):
         self._stack, self._local, self._namespace = stack, local, namespace
         self._allowed = {(name, step): threading.Event() for name in NAMES for step in range(1, STEPS + 1)}
-        self._given_up = False
+        self._underway, self._given_up = Underway(stack), False
         self.approved, self.unapproved = {}, []
         self.landed = dict.fromkeys(NAMES, 0)
 
@@ -107,11 +125,16 @@ class Pipelines:
         return response.json()
 
     def _wait_to_land(self, change):
+        approved_at = time.monotonic()
+
         def settled():
+            if not self._given_up and self._underway.may_hold(change, approved_at):
+                return None
+            # The list is only a hint: a change that is made while it is read can push the oldest off its page.
             now = answer(self._stack.ask("editor", "GET", f"changes/{change['id']}/"))
             return (self._given_up or now["state"] not in ("approved", "applying")) and now
 
-        now = wait_for(settled, f"change {change['id']} to land", PATIENCE, longest_pause=2)
+        now = wait_for(settled, f"change {change['id']} to land", PATIENCE)
         assert now["state"] == "applied", now
 
 

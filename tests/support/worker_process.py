@@ -3,9 +3,11 @@
 import django
 
 from controlplane.worker import app, new_worker
+from tests.support.pace import hurry
 
 django.setup()
 app.loader.import_default_modules()
+hurry()
 
 
 def work(name):

@@ -9,11 +9,16 @@ import pytest
 from django.db import connection
 
 from controlplane.sandbox import Redis
+from tests.support.pace import hurry
 from tests.support.waiting import wait_for
 
 NAMES = ("first", "second")
 # What these fixtures change would not reach another process.
 IN_PROCESS_ONLY = {"monkeypatch", "settings"}
+
+
+def pytest_collection_finish():
+    hurry()
 
 
 @pytest.fixture
