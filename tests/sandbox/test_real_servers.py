@@ -2,10 +2,12 @@
 
 import json
 import os
+import subprocess
 
 import pytest
 
 from controlplane.domain.documents import read_documents
+from controlplane.domain.endpoints import endpoint_of
 from controlplane.domain.render import render
 from controlplane.domain.rendering import Place
 from controlplane.sandbox import Sandbox
@@ -17,6 +19,8 @@ pytestmark = pytest.mark.cluster
 WITH_TORCHSERVE = bool(os.environ.get("MODELWARD_TEST_TORCHSERVE"))
 needs_torchserve = pytest.mark.skipif(not WITH_TORCHSERVE, reason="a 400 MB download: set MODELWARD_TEST_TORCHSERVE=1")
 
+ENDPOINTS = {}
+
 
 def deploy(cluster, namespace, name, runtime, model, replicas=1):
     spec = {"runtime": runtime, "modelUri": f"pvc://demo-models/{model}", "deployment": {"replicas": replicas}}
@@ -27,8 +31,25 @@ def deploy(cluster, namespace, name, runtime, model, replicas=1):
         "spec": spec,
     }
     (document,) = read_documents(json.dumps(manifest).encode())
-    for each in render(document, Place(namespace=namespace), None).objects:
+    result = render(document, Place(namespace=namespace), None)
+    for each in result.objects:
         cluster.admin.apply(each)
+    ENDPOINTS[name] = endpoint_of(namespace, result.effective_spec, result.objects, result.workloads)
+
+
+def send_copied_requests(cluster, service):
+    """As the service's page offers them. The node forwards no ports, so curl is led to a pod instead."""
+    endpoint, pods = ENDPOINTS[service], cluster.admin.path("v1", "Pod", "models")
+    ip = cluster.admin.list(pods, labelSelector=f"modelward.dev/service={service}")[0]["status"]["podIP"]
+    forward = f"localhost:8080:{ip}:{endpoint.url.rpartition(':')[2]}"
+    curl = f'curl() {{ command curl -sS --fail-with-body --noproxy "*" --connect-to {forward} "$@"; }}'
+    # TorchServe's body is its handler's own.
+    for request in endpoint.requests[:1] if service == "torch" else endpoint.requests:
+        # Without a grammar, random weights give bytes that are not text.
+        command = request.command.replace('"max_tokens"', '"grammar": "root ::= [a-z]+", "max_tokens"')
+        done = subprocess.run(["bash", "-c", f"{curl}\n{command}"], capture_output=True, text=True, timeout=60)
+        assert done.returncode == 0, done.stdout + done.stderr
+        assert json.loads(done.stdout).keys() & {"outputs", "choices", "status"}
 
 
 @pytest.fixture(scope="module")
@@ -57,6 +78,7 @@ def test_every_pod_of_a_real_server_answers_requests_that_prometheus_counts(clus
     working = f'count(increase({counter}{{namespace="models", modelward_dev_service="{service}", pod!=""}}[1m]) > 0)'
 
     wait_for(lambda: metric(cluster, working) == pods, f"{counter} to rise in {pods} pods", timeout=180)
+    send_copied_requests(cluster, service)
 
     assert metric(cluster, '{__name__=~"model_infer_request_failure_total|Requests4XX|Requests5XX"}') == 0
     assert listening_hosts(cluster.directory) == {127}
