@@ -11,7 +11,7 @@ from django.db.models import Count, Exists, Max, OuterRef, QuerySet
 from apps.accounts.models import User
 from apps.changes.models import OPEN, UNRELEASED, Action, Change, Item, State
 from apps.changes.queries import visible_changes, visible_items, waiting_for
-from apps.changes.rollout import Rollout, progress_of
+from apps.changes.rollout import Rollout, rollout_from
 from apps.changes.steering import halted_gates
 from apps.changes.under_way import under_way
 from apps.overview.attention.excerpts import Excerpt, excerpt_of
@@ -54,11 +54,10 @@ class _Group(NamedTuple):
 
 
 def open_changes(user: User) -> OpenChanges:
-    """The review that has waited longest comes first, and so does a rollout that has halted."""
-    is_halted = Exists(halted_gates(user).filter(change=OuterRef("pk")))
+    """The review that has waited longest comes first."""
     lists: list[QuerySet[Change]] = [
         waiting_for(user).order_by("id"),
-        under_way(user).order_by(is_halted.desc(), "-id"),
+        _halted_first(user, under_way(user)),
         visible_changes(user).filter(author=user, state__in=OPEN),
     ]
     excerpts = [excerpt_of(changes) for changes in lists]
@@ -67,6 +66,13 @@ def open_changes(user: User) -> OpenChanges:
         Excerpt(excerpt.count, [_described(change, groups[change.pk]) for change in excerpt.rows])
         for excerpt in excerpts
     )
+
+
+def _halted_first(user: User, changes: QuerySet[Change]) -> QuerySet[Change]:
+    # Most polls find none, and the ordering costs three times as much as asking.
+    if not changes.exists():
+        return changes.none()
+    return changes.order_by(Exists(halted_gates(user).filter(change=OuterRef("pk"))).desc(), "-id")
 
 
 def _groups_of(user: User, change_ids: Collection[int]) -> dict[int, list[_Group]]:
@@ -85,17 +91,13 @@ def _groups_of(user: User, change_ids: Collection[int]) -> dict[int, list[_Group
 
 
 def _described(change: Change, groups: list[_Group]) -> OpenChange:
-    counts: Counter[str] = Counter()
+    standings: Counter[tuple[str, str]] = Counter()
     for group in groups:
-        counts[progress_of(group.state, group.outcome)] += group.size
+        standings[group.state, group.outcome] += group.size
     pausers = [group.paused_by for group in groups if group.paused_at and group.state in UNRELEASED]
-    if pausers:
-        state = "paused" if all(pausers) else "stopped"
-    else:
-        state = next((each for each in ("rolling", "waiting") if counts[each]), "done")
     return OpenChange(
         change=change,
-        rollout=Rollout(state, change.wave_size, counts.total(), **counts),
+        rollout=rollout_from(change, standings, pausers),
         environments=sorted({group.environment for group in groups}),
         needs_approval_in=sorted({group.environment for group in groups if group.state == State.PENDING}),
         waiting_for=max((group.waiting_for for group in groups if group.state == State.APPROVED), default=""),

@@ -32,6 +32,7 @@ class Totals:
     unknown: int
     drifted: int
     failed: int
+    unreadable: int
     unhealthy: int
 
 
@@ -53,7 +54,7 @@ class Unreachable:
 
 def totals_for(user: User) -> Totals:
     kinds = {health.value: Q(status__health=health) for health in Health}
-    kinds |= {"drifted": _DRIFTED, "failed": _FAILED, "unhealthy": _UNHEALTHY}
+    kinds |= {"drifted": _DRIFTED, "failed": _FAILED, "unreadable": _UNREADABLE, "unhealthy": _UNHEALTHY}
     counts = {name: Count("pk", filter=condition) for name, condition in kinds.items()}
     return Totals(**visible_services(user).aggregate(total=Count("pk"), **counts))
 
