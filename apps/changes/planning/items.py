@@ -8,12 +8,13 @@ from apps.changes.planning.destinations import Destination
 from apps.changes.planning.presets import Presets
 from apps.configs.models import PresetVersion, Rendering, Service, Sync
 from apps.configs.renderings import objects_by_key, render_for, same_result
+from controlplane.domain.diffs.writing import objects_diff, text_diff
 from controlplane.domain.digests import digest_of
 from controlplane.domain.documents import read_documents
 from controlplane.domain.errors import InvalidInput, Problem
 from controlplane.domain.ownership import is_never_deleted
 from controlplane.domain.spec.imported import imported_fault
-from controlplane.domain.summary import objects_diff, summarise, text_diff
+from controlplane.domain.summary import summarise
 from controlplane.domain.targets import restarts
 
 

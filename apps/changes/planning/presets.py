@@ -10,10 +10,10 @@ from apps.changes.models import PresetEdit
 from apps.changes.planning.destinations import Destination
 from apps.configs.models import Preset, PresetVersion, Rendering
 from apps.configs.queries import may_edit_preset, require_preset_editor, services_using
+from controlplane.domain.diffs.writing import text_diff
 from controlplane.domain.digests import digest_of
 from controlplane.domain.documents import Document, read_documents
 from controlplane.domain.errors import Forbidden, InvalidInput
-from controlplane.domain.summary import text_diff
 
 
 class Presets:

@@ -9,6 +9,7 @@ from apps.configs.models import Service
 from apps.configs.renderings import objects_by_key
 from controlplane.clients.kubernetes import ClusterError, KubeClient
 from controlplane.clients.kubernetes.converge import converge
+from controlplane.domain.diffs.writing import objects_diff
 from controlplane.domain.drift import Goal
 from controlplane.domain.errors import Conflict, Problem
 from controlplane.domain.importing import takeover
@@ -16,7 +17,6 @@ from controlplane.domain.importing.tools import claim_on
 from controlplane.domain.json_types import JsonObject
 from controlplane.domain.kinds import Key, key_of, title_of
 from controlplane.domain.ownership import Owner
-from controlplane.domain.summary import objects_diff
 
 _NO_RIGHTS = (
     "Modelward may only read here, so it compared the objects itself. The import waits for write rights, and makes its "
