@@ -186,7 +186,7 @@ def test_a_restart_waits_for_approval_once_and_stays_in_its_place(places, editor
 
 
 def test_a_restart_is_verified_but_never_rolled_back(places, editor, do):
-    propose(editor, service(verification={"maxErrorRatio": 0.01}), ["staging"])
+    propose(editor, service(verification={"rollback": True}), ["staging"])
 
     assert Item.objects.get(change=do("restart")["id"]).policy.rollback is False
 

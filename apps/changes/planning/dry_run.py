@@ -20,6 +20,7 @@ from controlplane.clients.kubernetes.converge import check_creatable, converge
 from controlplane.clients.kubernetes.live_objects import LiveObjects
 from controlplane.domain.custom_resource.children import is_operators, passed_on
 from controlplane.domain.errors import Conflict, Problem
+from controlplane.domain.importing.takeover import lacks_write_rights
 from controlplane.domain.json_types import JsonObject
 from controlplane.domain.kinds import KINDS, Key, key_of, title_of
 from controlplane.domain.ownership import Owner
@@ -210,6 +211,11 @@ def _refusal(item: Item, body: JsonObject, error: ClusterError) -> Problem:
         return Problem(f"{remedy} drop the setting that needs it.")
     if error.namespace_is_missing:
         return Problem("The namespace does not exist in the cluster. Ask an admin to create it.", "metadata.namespace")
+    if lacks_write_rights(error.detail):
+        return Problem(
+            f"Modelward may not write {title_of(body)} in {item.namespace}. "
+            "A site admin gives it write rights on the cluster's Rights tab."
+        )
     field = document_field(body, error.fields, item.rendering.effective_spec, item.rendering.workloads)
     return Problem(f"The cluster refuses {title_of(body)}: {error.detail}", field)
 
