@@ -1,164 +1,119 @@
-"""The pages for people, the audit trail and notifications, in a real browser."""
+"""The pages for people, the audit trail and notifications. Only the last test needs a browser."""
+
+from html import escape
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
+from django.test import Client
 from playwright.sync_api import expect
 
-from apps.accounts.models import User
+from apps.accounts.models import GroupMapping, User
 from apps.notifications.actions import notify
-from apps.notifications.models import Delivery
-from tests.support.browser import screenshot
+from apps.notifications.models import Channel, Delivery
+from tests.support.browser import review
 
 NEW = "a quite different passphrase"
-
-
-def press(page, name):
-    page.get_by_role("button", name=name, exact=True).or_(page.get_by_role("link", name=name, exact=True)).last.click()
-    page.wait_for_load_state()
-
-
-def fill(page, **values):
-    for name, value in values.items():
-        page.locator(f"[name={name}]").fill(value)
-
-
-def check(page, name, *, accessibility=True):
-    screenshot(page, f"accounts-{name}")
-    assert page.evaluate("document.documentElement.scrollWidth <= window.innerWidth")
-    if accessibility:
-        assert [each["id"] for each in Axe().run(page).response["violations"]] == []
+MARKUP = "<b>the new hire</b> موظف"
 
 
 @pytest.fixture
-def open_as(visit, live_server, cast, settings):
-    settings.LOGIN_REDIRECT_URL = "account"
+def pages_of(cast):
+    def client_for(name):
+        client = Client()
+        client.force_login(getattr(cast, name))
+        return client
 
-    def open_page(user, path, **options):
-        page = visit(live_server.url, user, **options)
-        page.on("dialog", lambda dialog: dialog.accept())
-        page.goto(path)
-        return page
-
-    return open_page
+    return client_for
 
 
-def test_an_owner_invites_a_newcomer_who_makes_a_token(open_as, bearer, settings):
-    owner = open_as("owner", "/teams/")
-    check(owner, "teams", accessibility=False)
-    press(owner, "ml")
-    press(owner, "Invite")
-    fill(owner, note="<b>the new hire</b>")
-    press(owner, "Make link")
-    link = owner.locator("#secret").inner_text()
-    press(owner, "Copy")
-    assert owner.evaluate("String(getSelection())") == link
-    check(owner, "secret")
-    press(owner, "Done")
-    expect(owner.get_by_text("<b>the new hire</b>")).to_be_visible()
-    check(owner, "team")
+def submit(client, url, /, **typed):
+    __tracebackhide__ = True
+    answer = client.post(url, typed, follow=True)
+    assert answer.status_code == 200, answer.context["form"].errors
+    return answer
 
-    settings.OIDC_ISSUER = "https://provider.invalid"
-    page = open_as(None, link, viewport={"width": 390, "height": 800}, color_scheme="dark")
-    fill(page, username="newcomer", new_password="short", repeated="short")
-    press(page, "Make my account")
-    expect(page.get_by_role("alert")).to_contain_text("too short")
-    check(page, "join")
-    fill(page, new_password=NEW, repeated=NEW)
-    press(page, "Make my account")
-    expect(page.get_by_text("You are now in team ml.")).to_be_visible()
 
-    page.goto("/account/")
-    press(page, "New token")
-    fill(page, name="laptop")
-    page.get_by_label("Team").select_option("ml")
-    check(page, "token-form", accessibility=False)
-    press(page, "Make token")
-    program = bearer(page.locator("#secret").inner_text())
+def test_an_owner_invites_a_newcomer_who_makes_a_token(pages_of, client, bearer):
+    owner = pages_of("owner")
+    link = submit(owner, "/teams/ml/invitations/new/", role="editor", note=MARKUP).context["secret"]
+    assert escape(MARKUP) in owner.get("/teams/ml/").text
+
+    refused = client.post(link, {"username": "newcomer", "new_password": "short", "repeated": "short"})
+    assert "too short" in refused.text
+    assert 'value="newcomer"' in refused.text
+    assert "You are now in team ml." in submit(client, link, username="newcomer", new_password=NEW, repeated=NEW).text
+
+    made = submit(client, "/account/tokens/new/", name="laptop", scope="write", expires_at="30", team="ml")
+    program = bearer(made.context["secret"])
+    assert made.headers["Cache-Control"] == "no-store"
     assert program.get("me/").data["token"]["team"] == "ml"
-    press(page, "Done")
-    check(page, "account")
-    press(page, "Revoke laptop")
-    expect(page.get_by_text("The token is revoked.")).to_be_visible()
+    token = User.objects.get(username="newcomer").tokens.get()
+    assert "The token is revoked." in submit(client, f"/tokens/{token.pk}/revoke/", next="/account/").text
     assert program.get("me/").status_code == 401
 
 
-def test_an_admin_sets_up_a_user_a_team_and_a_robot_and_the_trail_shows_it(open_as, log_in):
-    page = open_as("admin", "/users/")
-    press(page, "New user")
-    fill(page, username="pat", email="pat@example.com")
-    press(page, "Add user")
-    person = open_as(None, page.locator("#secret").inner_text())
-    fill(person, new_password=NEW, repeated=NEW)
-    check(person, "reset", accessibility=False)
-    press(person, "Set password")
-    expect(person.get_by_text("The password of pat is set.")).to_be_visible()
-    check(person, "login")
-    assert log_in("pat", NEW).status_code == 302
+def test_an_admin_sets_up_a_user_a_team_and_a_robot_and_the_trail_shows_it(pages_of, client, log_in):
+    admin = pages_of("admin")
+    link = submit(admin, "/users/_new/", username="analyst").context["secret"]
+    assert "The password of analyst is set." in submit(client, link, new_password=NEW, repeated=NEW).text
+    assert log_in("analyst", NEW).status_code == 302
 
-    page.goto("/teams/")
-    press(page, "New team")
-    fill(page, name="vision")
-    press(page, "Add team")
-    press(page, "Add a user")
-    fill(page, username="pat")
-    press(page, "Add")
-    press(page, "Change role of pat")
-    page.get_by_label("Role").select_option("owner")
-    press(page, "Save")
-    press(page, "New robot")
-    fill(page, name="ci")
-    press(page, "Add robot")
-    press(page, "New token")
-    fill(page, name="pipeline")
-    press(page, "Make token")
-    press(page, "Done")
-    press(page, "Make it a viewer")
-    expect(page.get_by_text("Viewer in team vision")).to_be_visible()
-    check(page, "robot", accessibility=False)
+    submit(admin, "/teams/_new/", name="vision")
+    assert "Nobody has this name" in admin.post("/teams/vision/members/_new/", {"username": "x", "role": "editor"}).text
+    submit(admin, "/teams/vision/members/_new/", username="analyst", role="editor")
+    submit(admin, "/teams/vision/members/analyst/", role="owner")
+    submit(admin, "/teams/vision/robots/_new/", name="ci", role="editor")
+    submit(admin, "/teams/vision/robots/ci/tokens/new/", name="pipeline", scope="write", expires_at="never")
+    robot = submit(admin, "/teams/vision/robots/ci/", role="viewer").text
+    assert "Viewer in team" in robot
+    assert "pipeline" in robot
+    assert "(owner)" in submit(admin, "/users/analyst/").text
+    assert not User.objects.get(username="analyst").is_active
 
-    page.goto("/users/pat/")
-    page.get_by_label("Active").uncheck()
-    press(page, "Save")
-    expect(page.get_by_text("vision (owner)")).to_be_visible()
-    assert not User.objects.get(username="pat").is_active
-    check(page, "user", accessibility=False)
-    page.goto("/users/")
-    check(page, "users")
-    press(page, "Group mappings")
-    fill(page, group="science")
-    page.get_by_label("Team").select_option("vision")
-    press(page, "Save mapping")
-    check(page, "groups", accessibility=False)
-
-    page.goto("/audit/")
-    check(page, "audit")
-    fill(page, action="robot", since="2020-01-01T00:00")
-    press(page, "Filter")
-    expect(page.locator("tbody tr")).to_have_count(2)
-    with page.expect_download() as download:
-        press(page, "CSV")
-    assert download.value.path().read_text().count('"vision/ci"') == 2
+    for role in ("editor", "approver"):
+        submit(admin, "/users/_groups/", group="science", team="vision", role=role)
+    assert GroupMapping.objects.get().role == "approver"
+    assert len(admin.get("/audit/", {"action": "robot", "since": "2020-01-01T00:00"}).context["page"]) == 2
 
 
-def test_channels_are_added_and_the_log_follows_a_delivery(open_as, cast, settings):
+def test_the_trail_shows_what_changed_in_words(pages_of, places):
+    admin = pages_of("admin")
+    submit(admin, "/environments/staging/edit/", approvals_required=2, rollback_without_approval="on")
+    ((_, details),) = admin.get("/audit/", {"action": "environment"}).context["rows"]
+    assert details == [("approvals required", "0 → 2"), ("rollback without approval", "no → yes")]
+
+
+def test_channels_are_added_tested_and_deleted(pages_of, settings):
     settings.EMAIL_HOST = "mail.invalid"
-    page = open_as("admin", "/notifications/")
-    press(page, "Signed webhook")
-    fill(page, name="Release bot", url="https://receiver.invalid/hook")
-    check(page, "channel-form")
-    press(page, "Add channel")
-    expect(page.locator("#secret")).to_contain_text("mw_")
-    press(page, "Done")
-    press(page, "E-mail")
-    fill(page, name="On call", recipients="first@example.com, second@example.com")
-    page.get_by_label("Team", exact=True).select_option("ml")
-    press(page, "Add channel")
+    admin, typed = pages_of("admin"), {"events": ["drift"], "enabled": "on"}
+    made = submit(admin, "/notifications/channels/new/webhook/", name="Bot", url="https://receiver.invalid/", **typed)
+    assert made.context["secret"].startswith("mw_")
+    recipients = "first@example.com, second@example.com"
+    submit(admin, "/notifications/channels/new/email/", name="On call", team="ml", recipients=recipients, **typed)
+    by_mail = Channel.objects.get(name="On call")
+
+    assert "The test is on its way" in submit(admin, f"/notifications/channels/{by_mail.pk}/test/").text
+    assert Delivery.objects.count() == 2
+    assert "The channel is deleted." in submit(admin, f"/notifications/channels/{by_mail.pk}/delete/").text
+
+
+def test_a_secret_is_copied_the_log_is_live_and_the_pages_are_accessible(visit, live_server, cast, places):
+    Channel.objects.create(name=MARKUP, team=cast.ml, kind="email", recipients=["a@example.com"], events=["drift"])
+    page = visit(live_server.url, "admin", permissions=["clipboard-read", "clipboard-write"])
+    page.goto("/account/tokens/new/")
+    page.get_by_label("Name").fill(MARKUP)
+    page.get_by_role("button", name="Make token").click()
+    page.get_by_role("button", name="Copy").click()
+    expect(page.get_by_role("button", name="Copied")).to_be_visible()
+    assert page.evaluate("navigator.clipboard.readText()") == page.locator("#secret").inner_text()
+
+    page.goto("/notifications/")
     notify("drift", [cast.ml], title="iris has drifted on production", text="", path="/services/")
-    press(page, "Test Release bot")
-    Delivery.objects.filter(event="test").update(state="failed", attempts=1, error="The receiver answered HTTP 500.")
-    expect(page.get_by_text("HTTP 500")).to_be_visible()
-    check(page, "notifications")
-    press(page, "Send again")
+    Delivery.objects.update(state="failed", attempts=1, error="The mail server refused it.")
+    review(page, "notifications")
+    page.get_by_role("button", name="Send again").click()
     expect(page.get_by_role("button", name="Send again")).to_have_count(0)
-    press(page, "Delete On call")
-    expect(page.get_by_text("The channel is deleted.")).to_be_visible()
+
+    page.set_viewport_size({"width": 390, "height": 800})
+    for path in ("account", "teams/ml", "users", "audit", "environments/production", "system"):
+        page.goto(f"/{path}/")
+        review(page, path.partition("/")[0])

@@ -1,5 +1,7 @@
 """What discovery shows, and what an import must leave alone. On a real cluster, with delivery run by hand."""
 
+from datetime import timedelta
+
 import pytest
 import yaml
 from django.utils import timezone
@@ -88,7 +90,7 @@ def test_discovery_needs_only_reading_rights_and_shows_no_secret_no_child_and_no
     assert answer(api(cast.outsider).get(f"clusters/{site.cluster.name}/discovered/?namespace={site.name}"), 404)
 
 
-def test_with_reading_rights_an_import_has_a_plan_and_waits_for_more(site):
+def test_with_reading_rights_an_import_has_a_plan_and_waits_for_more(site, cast, api):
     before = create(site, deployment(pod=mounting()), config_map(), front(), autoscaler())[0]["spec"]
     allow(site, "get", "list")
     wait_for(lambda: propose_import(site, status=200, dry_run=True)["items"][0]["dry_run"] == "skipped", "less rights")
@@ -106,7 +108,9 @@ def test_with_reading_rights_an_import_has_a_plan_and_waits_for_more(site):
     allow(site, *MANAGE)
 
     def has_settled():
-        Delivery.objects.update(due_at=timezone.now())
+        # A check that finds the rights complete ends even the longest wait.
+        Delivery.objects.exclude(due_at=None).update(due_at=timezone.now() + timedelta(minutes=5))
+        api(cast.admin).post(f"clusters/{site.cluster.name}/check/")
         deliver(site)
         return [reread(site.client, each)["state"] for each in (change, unfit)] == ["applied", "failed"]
 

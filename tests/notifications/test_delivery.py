@@ -1,6 +1,4 @@
 import contextlib
-import hashlib
-import hmac
 import json
 import threading
 from datetime import timedelta
@@ -17,6 +15,7 @@ from apps.notifications.models import Delivery
 from controlplane.celery import app
 from controlplane.clients import webhooks
 from controlplane.domain.notices import MAX_ATTEMPTS, Undelivered
+from tests.support.manual import example
 
 
 def announce(*teams, event="failed", title="iris failed", text="The image is missing."):
@@ -36,10 +35,13 @@ def test_a_signed_webhook_can_be_verified_by_its_receiver(cast, add_channel, rec
     announce(cast.ml)
     work()
     [request] = receiver.got
-    signed = request.headers["X-Modelward-Timestamp"].encode() + b"." + request.body
-    expected = hmac.new(secret.encode(), signed, hashlib.sha256).hexdigest()
-    assert (request.path, request.headers["X-Modelward-Signature"]) == ("/hook/private-path", f"sha256={expected}")
+    names = {}
+    exec(example("docs/notifications.md", "def is_genuine"), names)
+    assert request.path == "/hook/private-path"
+    assert names["is_genuine"](secret, request.headers, request.body)
+    assert not names["is_genuine"](secret, request.headers, request.body + b" ")
     body = json.loads(request.body)
+    assert set(body) == set(json.loads(example("docs/notifications.md", '"event": "failed"')))
     assert (body["event"], body["title"], body["url"]) == ("failed", "iris failed", "http://127.0.0.1:8000/changes/7/")
 
 

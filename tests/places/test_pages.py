@@ -1,148 +1,159 @@
-"""An admin's way through the pages, in a real browser, against the real API server."""
+"""The pages for places, with no browser. The trial morning walks through them in one."""
 
 import json
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
-from django.utils import timezone
-from playwright.sync_api import expect
 
+from apps.accounts.sealing import unseal
+from apps.audit.models import AuditEvent
 from apps.clusters.models import Cluster, Environment, Freeze, Namespace
 from tests.places.kubeconfigs import kubeconfig
-from tests.support.browser import screenshot
 
 
 @pytest.fixture
-def page(visit, live_server, client, cast, settings):
+def pages(client, cast):
     client.force_login(cast.admin)
-    opened, name = visit(live_server.url), settings.SESSION_COOKIE_NAME
-    opened.context.add_cookies([{"name": name, "value": client.cookies[name].value, "url": live_server.url}])
-    return opened
+    return client
 
 
-def press(page, name, role="button"):
-    page.get_by_role("main").get_by_role(role, name=name, exact=True).click()
+def untouched(form):
+    """What a browser sends when nothing is typed."""
+    return {field.name: field.value() for field in form if field.value() not in (None, False)}
 
 
-def fill(page, **values):
-    for name, value in values.items():
-        page.locator(f"#id_{name}").fill(value)
+def test_a_kubeconfig_with_several_contexts_is_kept_while_one_is_chosen(pages):
+    config = kubeconfig(server="https://east.invalid", user={"token": "the-secret"}, contexts=["a", "b"])
+    upload = SimpleUploadedFile("config", json.dumps(config).encode("utf-16"))
+    asked = pages.post("/clusters/-/register/?way=kubeconfig", {"name": "east", "kubeconfig": upload})
+    assert "has several contexts" in asked.text
+    assert "the-secret" not in asked.text
+
+    chosen = {"name": "east", "held": asked.context["form"]["held"].value(), "context": "b"}
+    assert pages.post("/clusters/-/register/?way=kubeconfig", chosen).url == "/clusters/east/check/"
+    assert Cluster.objects.get().has_credentials
 
 
-def test_an_admin_is_led_from_an_empty_install_to_a_working_namespace(page, staging, account):
-    page.goto("/clusters/")
-    screenshot(page, "places-empty")
-    press(page, "Register a cluster", "link")
-    screenshot(page, "places-register-token")
-    press(page, "Kubeconfig", "link")
-    config = kubeconfig(server=staging.server, ca=staging.ca, user={"token": account.token}, contexts=["a", "b"])
-    upload = {"name": "config", "mimeType": "text/plain", "buffer": json.dumps(config).encode("utf-16")}
-    page.get_by_label("Kubeconfig").set_input_files(upload)
-    fill(page, name="east", prometheus_url=staging.prometheus_url)
-    press(page, "Register")
-    expect(page.get_by_text("has several contexts")).to_be_visible()
-    assert account.token not in page.content()
-    screenshot(page, "places-register-context")
-    page.get_by_label("Context").select_option("b")
-    press(page, "Register")
+def test_a_refused_registration_keeps_its_token_unseen_but_takes_no_stored_one(pages):
+    url, typed = "/clusters/-/register/", {"server": "https://east.invalid"}
+    refused = pages.post(url, {**typed, "name": "East!", "token": "the-secret"})
+    assert "the-secret" not in refused.text
+    pages.post(url, {**typed, "name": "east", "held": refused.context["form"]["held"].value()})
+    stored = Cluster.objects.get().credentials
+    assert unseal(stored)["token"] == "the-secret"
 
-    press(page, "go on with the set-up", "link")
-    press(page, "Create an environment", "link")
-    fill(page, name="live")
-    screenshot(page, "places-environment-form")
-    press(page, "Create")
-    screenshot(page, "places-last-step")
-    press(page, "Grant a namespace", "link")
-    fill(page, name=account.granted)
-    page.get_by_label("Team").select_option("ml")
-    page.get_by_label("Environment").select_option("live")
-    screenshot(page, "places-grant")
-    press(page, "Grant")
-
-    press(page, "Check rights", "link")
-    expect(page.get_by_text("Modelward has all the rights that it needs.")).to_be_visible()
-    expect(page.get_by_text("Prometheus answers.")).to_be_visible()
-    screenshot(page, "places-check")
-    press(page, "RBAC manifest", "link")
-    with page.expect_navigation():
-        page.get_by_label("Nodes").select_option("true")
-    screenshot(page, "places-rbac")
-    with page.expect_download() as download:
-        press(page, "Download", "link")
-    assert "modelward-nodes" in download.value.path().read_text()
+    assert pages.post(url, {"name": "west", "server": "https://west.invalid", "held": stored}).status_code == 400
 
 
-def test_an_admin_sets_a_policy_freezes_and_pauses(page, places):
-    Cluster.objects.filter(name="staging").update(reachable=True, last_seen_at=timezone.now())
-    page.on("dialog", lambda dialog: dialog.accept())
-    page.goto("/clusters/staging/namespaces/models/policy/")
-    fill(page, gpu_quota="8", secrets="team-*, hub", registries="ghcr.io/ü")
-    press(page, "Save")
-    expect(page.locator("#id_registries_error")).to_contain_text("ASCII")
-    screenshot(page, "places-policy-form")
-    fill(page, registries="ghcr.io/acme")
-    press(page, "Save")
-    expect(page.get_by_text("The pod policy is saved.")).to_be_visible()
+def test_a_pod_policy_is_refused_beside_its_field_and_then_saved(pages, places):
+    url = "/clusters/staging/namespaces/models/policy/"
+    typed = {**untouched(pages.get(url).context["form"]), "gpu_quota": "8", "secrets": "team-*, hub"}
+    refused = pages.post(url, {**typed, "registries": "ghcr.io/ü"})
+    assert "ASCII" in refused.context["form"].errors["registries"][0]
+    assert "team-*, hub" in refused.text
+
+    pages.post(url, {**typed, "registries": "ghcr.io/acme"})
     policy = Namespace.objects.get(pk=places.staging.models.pk).pod_policy
     assert policy == {"gpu_quota": 8, "secrets": ["team-*", "hub"], "registries": ["ghcr.io/acme"]}
-    screenshot(page, "places-namespace")
 
-    page.goto("/environments/production/")
-    press(page, "Freeze every week", "link")
-    fill(page, reason="Weekend", start_time="18:00", end_time="09:00")
-    page.get_by_label("Fri").check()
-    screenshot(page, "places-freeze-weekly")
-    press(page, "Add the freeze")
-    press(page, "Freeze once", "link")
-    fill(page, reason="Launch", starts_at="2020-01-01T09:00", ends_at="2100-01-01T09:00")
-    page.get_by_label("Time zone").select_option("Asia/Tokyo")
-    screenshot(page, "places-freeze-once")
-    press(page, "Add the freeze")
-    expect(page.get_by_text("1 Jan 2020, 09:00 to 1 Jan 2100, 09:00")).to_be_visible()
-    assert Freeze.objects.get(reason="Launch").ends_at.hour == 0
-    screenshot(page, "places-environment")
-    page.get_by_role("row", name="Launch").get_by_role("button", name="Remove").click()
-    expect(page.get_by_text("Launch")).to_have_count(0)
 
-    page.goto("/clusters/staging/")
-    press(page, "Pause writes")
-    expect(page.get_by_text("are paused")).to_be_visible()
-    screenshot(page, "places-cluster")
-    press(page, "Resume writes")
-    expect(page.get_by_text("Writes to staging are resumed.")).to_be_visible()
+def test_freezes_are_added_edited_in_their_own_zone_and_removed(pages, places):
+    url = "/environments/production/"
+    weekly = {"reason": "Weekend", "time_zone": "UTC", "weekdays": ["fri"], "start_time": "18:00", "end_time": "09:00"}
+    once = {"reason": "Launch", "time_zone": "Asia/Tokyo", "starts_at": "2020-01-01T09:00"}
+    pages.post(f"{url}freezes/weekly/", weekly)
+    pages.post(f"{url}freezes/once/", {**once, "ends_at": "2100-01-01T09:00"})
+    launch = Freeze.objects.get(reason="Launch")
+    assert launch.ends_at.hour == 0
+    assert 'value="2100-01-01T09:00"' in pages.get(f"{url}freezes/{launch.pk}/edit/").text
+
+    pages.post(f"{url}freezes/{launch.pk}/edit/", {**once, "ends_at": "2100-02-01T09:00"})
+    assert "1 Jan 2020, 09:00 to 1 Feb 2100, 09:00" in pages.get(url).text
+    assert AuditEvent.objects.get(action="freeze.updated").detail.keys() == {"id", "ends_at"}
+    pages.post(f"{url}freezes/{launch.pk}/remove/")
+    assert [freeze.reason for freeze in Freeze.objects.all()] == ["Weekend"]
+
+
+def test_a_freeze_is_changed_in_part_over_rest(admin, places):
+    weekly = {"reason": "Weekend", "weekdays": ["fri"], "start_time": "18:00", "end_time": "09:00"}
+    made = admin.post("environments/production/freezes/", weekly).json()
+    url = f"environments/production/freezes/{made['id']}/"
+    assert admin.patch(url, {"weekdays": ["sat", "fri"]}).json() == {**made, "weekdays": ["fri", "sat"]}
+    assert admin.patch(url, {"ends_at": "2100-01-01T09:00"}).status_code == 400
+    assert admin.get(url).json()["ends_at"] is None
+
+
+def test_verification_is_given_in_fields_and_survives_an_edit_of_something_else(pages, places):
+    url, staging = "/environments/staging/edit/", Environment.objects.filter(name="staging")
+    typed = {
+        "approvals_required": 0,
+        "error_rate": "1%",
+        "latency_increase": "20%",
+        "min_requests": 5,
+        "rollback": "on",
+    }
+    refused = pages.post(url, {**typed, "soak": "soon"})
+    assert list(refused.context["form"].errors) == ["soak"]
+    assert [fold.is_open for fold in refused.context["form"].folds()] == [False, False, False, True]
+
+    pages.post(url, typed)
+    demand = {"errorRate": {"max": "1%"}, "latency": {"maxIncrease": "20%"}, "minRequests": 5, "rollback": True}
+    for stored, kept in [(None, demand), ({"enabled": True}, {"soak": "5m"})]:
+        if stored:
+            staging.update(verification=stored)
+        assert (
+            pages.post(url, {**untouched(pages.get(url).context["form"]), "approvals_required": 2}).status_code == 302
+        )
+        assert staging.get().verification == kept
+    pages.post(url, {"approvals_required": 2})
+    assert staging.get().verification is None
+
+
+def test_writes_are_paused_and_resumed(pages, places):
+    assert "are paused" in pages.post("/clusters/staging/pause/", follow=True).text
+    assert "are resumed" in pages.post("/clusters/staging/resume/", follow=True).text
     assert not Cluster.objects.get(name="staging").writes_paused
 
 
-def test_the_other_forms_save_what_was_typed(client, cast, places):
-    client.force_login(cast.admin)
-    client.post("/clusters/staging/scraping/", {"scrape": "podmonitor", "monitor_labels": "release = prom\r\nitems=b"})
-    client.post("/clusters/staging/login/", {"server": "https://staging.invalid", "token": "t"})
-    client.post("/environments/staging/edit/", {"approvals_required": 3, "second_team": cast.other.pk})
-    moved = {"team": cast.other.pk, "environment": places.production.environment.pk}
-    client.post("/clusters/staging/namespaces/models/edit/", moved)
+def test_the_rights_of_an_in_cluster_login_are_given_as_values_of_the_chart(pages, places):
+    Cluster.objects.filter(name="staging").update(login=Cluster.Login.IN_CLUSTER)
+    assert 'namespaces: ["models", "other"]' in pages.get("/clusters/staging/rbac/").text
+    assert "namespaces: [" not in pages.get("/clusters/production/rbac/").text
 
-    assert "release=prom" in client.get("/clusters/staging/").text
+
+def test_a_read_only_manifest_has_no_verb_that_writes(admin, places):
+    objects = admin.get("clusters/staging/rbac/", {"read_only": "true"}).json()["items"]
+    verbs = {verb for body in objects for rule in body.get("rules", []) for verb in rule["verbs"]}
+    assert verbs == {"get", "list", "watch"}
+
+
+def test_the_other_forms_save_what_was_typed(pages, cast, places):
+    pages.post("/clusters/staging/scraping/", {"scrape": "podmonitor", "monitor_labels": "release = prom\r\nitems=b"})
+    pages.post("/clusters/staging/login/", {"server": "https://staging.invalid", "token": "t"})
+    pages.post("/environments/staging/edit/", {"approvals_required": 3, "second_team": cast.other.pk})
+    moved = {"team": cast.other.pk, "environment": places.production.environment.pk}
+    pages.post("/clusters/staging/namespaces/models/edit/", moved)
+
+    assert "release=prom" in pages.get("/clusters/staging/").text
     assert Cluster.objects.get(name="staging").has_credentials
     assert Environment.objects.get(name="staging").second_team == cast.other
     assert Namespace.objects.get(pk=places.staging.models.pk).team == cast.other
 
 
-def test_an_upload_that_is_no_kubeconfig_is_refused_beside_its_field(client, cast):
-    client.force_login(cast.admin)
+def test_an_upload_that_is_no_kubeconfig_is_refused_beside_its_field(pages, cast):
     for typed, cause in [
         ({"kubeconfig": SimpleUploadedFile("a", b"hello")}, "not a kubeconfig"),
         ({"held": "é"}, "Choose"),
     ]:
-        answer = client.post("/clusters/-/register/?way=kubeconfig", {"name": "east", **typed})
+        answer = pages.post("/clusters/-/register/?way=kubeconfig", {"name": "east", **typed})
         assert cause in answer.context["form"].errors["kubeconfig"][0]
 
 
-def test_removing_takes_the_name_and_shows_why_it_is_refused(client, cast, places):
-    client.force_login(cast.admin)
-    assert "Revoke them first" in client.post("/clusters/staging/remove/", {"name": "staging"}).text
-    assert "This is not models" in client.post("/clusters/staging/namespaces/models/revoke/", {"name": "x"}).text
+def test_removing_takes_the_name_and_shows_why_it_is_refused(pages, cast, places):
+    assert "Revoke them first" in pages.post("/clusters/staging/remove/", {"name": "staging"}).text
+    assert "This is not models" in pages.post("/clusters/staging/namespaces/models/revoke/", {"name": "x"}).text
     for name in ("models", "other"):
-        client.post(f"/clusters/staging/namespaces/{name}/revoke/", {"name": name})
-    assert client.post("/clusters/staging/remove/", {"name": "staging"}).url == "/clusters/"
-    assert client.post("/environments/staging/remove/", {"name": "staging"}).url == "/environments/"
+        pages.post(f"/clusters/staging/namespaces/{name}/revoke/", {"name": name})
+    assert pages.post("/clusters/staging/remove/", {"name": "staging"}).url == "/clusters/"
+    assert pages.post("/environments/staging/remove/", {"name": "staging"}).url == "/environments/"
     assert [str(each) for each in (*Cluster.objects.all(), *Environment.objects.all())] == ["production"] * 2

@@ -11,6 +11,9 @@ from apps.audit.models import AuditEvent
 from apps.changes.trail import TrailFilter
 from apps.dashboard.base import PageRequest, page_of
 
+# Enough to tell two apart. The exports have the whole.
+_DIGEST_LENGTH = 12
+
 
 def events(request: PageRequest) -> HttpResponse:
     filters = TrailFilter(request.GET, visible_events(request.user))
@@ -22,10 +25,25 @@ def events(request: PageRequest) -> HttpResponse:
 
 def _details(event: AuditEvent) -> list[tuple[str, str]]:
     return [
-        (name.replace("_", " "), value if isinstance(value, str) else json.dumps(value, ensure_ascii=False))
+        (name.replace("_", " "), str(value)[:_DIGEST_LENGTH] if name == "digest" else _in_words(value))
         for name, value in sorted(event.detail.items())
         if value not in (None, "", [], {})
     ]
+
+
+def _in_words(value: object) -> str:
+    match value:
+        case None | "" | []:
+            return "none"
+        case bool():
+            return "yes" if value else "no"
+        case str():
+            return value
+        case list():
+            return ", ".join(map(_in_words, value))
+        case {"from": before, "to": after}:
+            return f"{_in_words(before)} → {_in_words(after)}"
+    return json.dumps(value, ensure_ascii=False)
 
 
 urlpatterns = [path("audit/", events, name="audit")]

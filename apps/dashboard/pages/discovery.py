@@ -104,7 +104,9 @@ def workload(request: PageRequest, cluster: str, namespace: str, kind: str, name
             )
             if is_post and "preview" not in request.POST:
                 return show_proposal(request, propose(actor=request.user, request=wanted), "/discovery/")
-            context |= plan_context(request, review_of(request.user, make_plan(request.user, wanted)))
+            plan = make_plan(request.user, wanted)
+            context |= plan_context(request, review_of(request.user, plan))
+            context["is_as_found"] = all(item.takes_over and not item.diff and not item.restarts for item in plan.items)
     context["preview"] = preview_of(found, form.cleaned_data["service"] if form.is_valid() else "")
     return render(request, "discovery/workload.html", context, status=400 if is_post and form.errors else 200)
 

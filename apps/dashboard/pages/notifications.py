@@ -14,7 +14,7 @@ from apps.accounts.access import require_admin, teams_of
 from apps.accounts.models import Role, Team, User
 from apps.accounts.queries import one
 from apps.dashboard.base import PageRequest, live_part, page_of, refusals_as_messages, refusals_on
-from apps.dashboard.form_pages import Crumbs, form_page, shown_once
+from apps.dashboard.form_pages import Crumbs, form_page, posted, shown_once
 from apps.notifications import actions, channels, queries
 from apps.notifications.filters import DeliveryFilter
 from apps.notifications.models import EVENTS, Channel, Kind
@@ -100,7 +100,7 @@ def new_channel(request: PageRequest, kind: str) -> HttpResponse:
         require_admin(request.user)
     elif not request.user.is_superuser and not teams_of(request.user, Role.OWNER).exists():
         raise Forbidden("Only a team's owner may add a channel.")
-    form = ChannelForm(request.POST or None, request.user, kind)
+    form = ChannelForm(posted(request), request.user, kind)
     if form.is_valid():
         with refusals_on(form):
             return _saved(request, *channels.create_channel(actor=request.user, kind=kind, **form.cleaned_data))
@@ -110,7 +110,7 @@ def new_channel(request: PageRequest, kind: str) -> HttpResponse:
 def edit_channel(request: PageRequest, channel_id: int) -> HttpResponse:
     channel = queries.get_channel(request.user, channel_id)
     channels.require_manager(request.user, channel.team)
-    form, title = ChannelForm(request.POST or None, request.user, channel.kind, channel), f"Channel {channel}"
+    form, title = ChannelForm(posted(request), request.user, channel.kind, channel), f"Channel {channel}"
     if form.is_valid():
         with refusals_on(form):
             return _saved(request, *channels.update_channel(actor=request.user, channel=channel, **form.cleaned_data))

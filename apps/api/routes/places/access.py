@@ -10,8 +10,7 @@ from rest_framework.response import Response
 from apps.api.base import Route
 from apps.api.routes.metrics.sources import PrometheusCheckSerializer
 from apps.clusters import queries
-from apps.clusters.checking import check_cluster
-from apps.metrics.sources import check_source
+from apps.operations.access_check import check_access
 
 
 class CustomResourceSerializer(serializers.Serializer[Any]):
@@ -65,9 +64,11 @@ class Check(Route):
     def post(self, request: Request, cluster: str) -> Response:
         """A cluster that does not answer is a finding, so the status is still 200."""
         found = queries.get_cluster(self.user, cluster)
-        check = check_cluster(actor=self.user, cluster=found, **self.valid(CheckQuerySerializer, request.query_params))
-        findings = {**vars(check), "ready": check.ready, "prometheus": check_source(found)}
-        return Response(ClusterCheckSerializer(findings).data)
+        findings = check_access(
+            actor=self.user, cluster=found, **self.valid(CheckQuerySerializer, request.query_params)
+        )
+        answer = {**vars(findings.check), "ready": findings.check.ready, "prometheus": findings.prometheus}
+        return Response(ClusterCheckSerializer(answer).data)
 
 
 class Rbac(Route):

@@ -10,7 +10,7 @@ from django.views.decorators.http import require_POST
 from apps.accounts import actions, passwords, queries, tokens
 from apps.accounts.access import teams_of
 from apps.dashboard.base import PageRequest, refusals_on
-from apps.dashboard.form_pages import Crumbs, form_page, shown_once
+from apps.dashboard.form_pages import Crumbs, form_page, posted, shown_once
 from apps.dashboard.pages.accounts.doorway import next_page
 from apps.dashboard.pages.accounts.forms import EmailForm, PasswordChangeForm, TokenForm
 
@@ -30,7 +30,7 @@ def account(request: PageRequest) -> HttpResponse:
 
 
 def edit_email(request: PageRequest) -> HttpResponse:
-    form = EmailForm(request.POST or None, initial={"email": request.user.email})
+    form = EmailForm(posted(request), initial={"email": request.user.email})
     if form.is_valid():
         actions.set_own_email(actor=request.user, **form.cleaned_data)
         messages.success(request, "Your address is saved.")
@@ -39,7 +39,7 @@ def edit_email(request: PageRequest) -> HttpResponse:
 
 
 def change_password(request: PageRequest) -> HttpResponse:
-    form = PasswordChangeForm(request.POST or None)
+    form = PasswordChangeForm(posted(request))
     if form.is_valid():
         with refusals_on(form):
             passwords.change_password(actor=request.user, request=request, **form.cleaned_data)
@@ -50,7 +50,7 @@ def change_password(request: PageRequest) -> HttpResponse:
 
 
 def new_token(request: PageRequest) -> HttpResponse:
-    form = TokenForm(request.POST or None, teams_of(request.user))
+    form = TokenForm(posted(request), teams_of(request.user))
     if form.is_valid():
         token, secret = tokens.create_token(actor=request.user, **form.cleaned_data)
         return shown_once(request, secret, title=f"Token {token.name}", advice=TOKEN_ADVICE, crumbs=_crumbs())

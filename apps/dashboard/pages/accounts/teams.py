@@ -11,7 +11,7 @@ from apps.accounts.access import has_role, require_admin, require_role
 from apps.accounts.models import Role, Team
 from apps.clusters.queries import visible_namespaces
 from apps.dashboard.base import PageRequest, page_of, refusals_as_messages, refusals_on
-from apps.dashboard.form_pages import Crumbs, form_page, shown_once
+from apps.dashboard.form_pages import Crumbs, form_page, posted, shown_once
 from apps.dashboard.pages.accounts import forms
 from apps.dashboard.pages.accounts.account import TOKEN_ADVICE
 from controlplane.domain.errors import NotFound
@@ -35,7 +35,7 @@ def team_list(request: PageRequest) -> HttpResponse:
 
 def new_team(request: PageRequest) -> HttpResponse:
     require_admin(request.user)
-    form = forms.TeamForm(request.POST or None)
+    form = forms.TeamForm(posted(request))
     if form.is_valid():
         with refusals_on(form):
             return redirect("team", teams.create_team(actor=request.user, **form.cleaned_data).name)
@@ -71,7 +71,7 @@ def delete_team(request: PageRequest, name: str) -> HttpResponse:
 def add_member(request: PageRequest, name: str) -> HttpResponse:
     team = queries.get_team(request.user, name)
     require_admin(request.user)
-    form = forms.MemberForm(request.POST or None)
+    form = forms.MemberForm(posted(request))
     if form.is_valid():
         try:
             with refusals_on(form):
@@ -85,7 +85,7 @@ def add_member(request: PageRequest, name: str) -> HttpResponse:
 def edit_member(request: PageRequest, name: str, username: str) -> HttpResponse:
     team = _owned_team(request, name)
     member = queries.one(queries.members_of(team), user__username=username)
-    form = forms.RoleForm(request.POST or None, initial={"role": member.role})
+    form = forms.RoleForm(posted(request), initial={"role": member.role})
     if form.is_valid():
         with refusals_on(form):
             teams.set_member(actor=request.user, team=team, username=username, **form.cleaned_data)
@@ -104,7 +104,7 @@ def remove_member(request: PageRequest, name: str, username: str) -> HttpRespons
 
 def invite(request: PageRequest, name: str) -> HttpResponse:
     team = _owned_team(request, name)
-    form = forms.InvitationForm(request.POST or None, initial={"role": request.GET.get("role", Role.EDITOR)})
+    form = forms.InvitationForm(posted(request), initial={"role": request.GET.get("role", Role.EDITOR)})
     if form.is_valid():
         invitation, secret = invitations.invite(actor=request.user, team=team, **form.cleaned_data)
         link = request.build_absolute_uri(reverse("join", args=[secret]))
@@ -124,7 +124,7 @@ def revoke_invitation(request: PageRequest, name: str, invitation_id: int) -> Ht
 
 def new_robot(request: PageRequest, name: str) -> HttpResponse:
     team = _owned_team(request, name)
-    form = forms.RobotForm(request.POST or None)
+    form = forms.RobotForm(posted(request))
     if form.is_valid() and form.cleaned_data["name"] in [robot.user.short_name for robot in queries.robots_of(team)]:
         form.add_error("name", "The team has a robot of this name already.")
     if form.is_valid():
@@ -148,7 +148,7 @@ def robot_page(request: PageRequest, name: str, robot_name: str) -> HttpResponse
 def new_robot_token(request: PageRequest, name: str, robot_name: str) -> HttpResponse:
     robot = queries.get_robot(_owned_team(request, name), robot_name)
     crumbs = [*_crumbs_to(robot.team), (reverse("robot", args=[name, robot_name]), robot_name)]
-    form = forms.RobotTokenForm(request.POST or None)
+    form = forms.RobotTokenForm(posted(request))
     if form.is_valid():
         token, secret = tokens.create_token(actor=request.user, robot=robot, **form.cleaned_data)
         return shown_once(

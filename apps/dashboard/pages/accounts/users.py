@@ -10,7 +10,7 @@ from django.views.decorators.http import require_POST
 from apps.accounts import actions, identities, passwords, queries
 from apps.accounts.access import require_admin
 from apps.dashboard.base import PageRequest, page_of, refusals_as_messages, refusals_on
-from apps.dashboard.form_pages import form_page, shown_once
+from apps.dashboard.form_pages import form_page, posted, shown_once
 from apps.dashboard.pages.accounts.forms import GroupMappingForm, UserChangeForm, UserForm
 
 
@@ -21,7 +21,7 @@ def user_list(request: PageRequest) -> HttpResponse:
 
 def new_user(request: PageRequest) -> HttpResponse:
     require_admin(request.user)
-    form = UserForm(request.POST or None)
+    form = UserForm(posted(request))
     if form.is_valid():
         with refusals_on(form):
             return password_link(request, actions.create_user(actor=request.user, **form.cleaned_data).username)
@@ -32,7 +32,7 @@ def new_user(request: PageRequest) -> HttpResponse:
 def user_page(request: PageRequest, username: str) -> HttpResponse:
     person = queries.get_person(request.user, username)
     initial = {"email": person.email, "is_admin": person.is_superuser, "is_active": person.is_active}
-    form = UserChangeForm(request.POST or None, initial=initial)
+    form = UserChangeForm(posted(request), initial=initial)
     if form.is_valid():
         with refusals_on(form):
             actions.update_user(actor=request.user, user=person, **form.cleaned_data)
@@ -62,7 +62,7 @@ def password_link(request: PageRequest, username: str) -> HttpResponse:
 
 def group_mappings(request: PageRequest) -> HttpResponse:
     mappings = queries.group_mappings(request.user)
-    form = GroupMappingForm(request.POST or None, initial=request.GET.dict())
+    form = GroupMappingForm(posted(request), initial=request.GET.dict())
     if form.is_valid():
         with refusals_on(form):
             identities.map_group(actor=request.user, **form.cleaned_data)

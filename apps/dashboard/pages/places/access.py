@@ -5,9 +5,8 @@ from django.shortcuts import render
 
 from apps.accounts.access import require_admin
 from apps.clusters import queries
-from apps.clusters.checking import check_cluster
 from apps.dashboard.base import PageRequest
-from apps.metrics.sources import check_source
+from apps.operations.access_check import check_access
 from controlplane.domain.documents.writing import dump_yaml
 
 
@@ -17,9 +16,8 @@ def check(request: PageRequest, cluster: str) -> HttpResponse:
     require_admin(request.user)
     if request.method != "POST":
         return render(request, "places/check.html", {"cluster": found})
-    findings = check_cluster(actor=request.user, cluster=found, namespace=request.GET.get("namespace", ""))
-    context = {"cluster": found, "check": findings, "prometheus": check_source(found)}
-    return render(request, "places/findings.html", context)
+    findings = check_access(actor=request.user, cluster=found, namespace=request.GET.get("namespace", ""))
+    return render(request, "places/findings.html", {"cluster": found, **vars(findings)})
 
 
 def rbac(request: PageRequest, cluster: str | None = None) -> HttpResponse:

@@ -32,6 +32,8 @@ class LoginForm(FoldedForm):
     folded = {"Unusual certificates": ("tls_server_name", "legacy_certificates")}
 
     name = forms.CharField(max_length=63, help_text=NAME_HELP)
+    # A form that comes back shows no secret and has lost its file, so it carries them here, encrypted.
+    held = forms.CharField(required=False, widget=forms.HiddenInput)
     prometheus_url = forms.CharField(
         label="Prometheus URL",
         required=False,
@@ -54,10 +56,23 @@ class LoginForm(FoldedForm):
             self.initial = {name: getattr(cluster, name, "") for name in self.fields}
 
     def settings(self) -> dict[str, Any]:
-        return {**self.cleaned_data, "login": self.login}
+        return {"login": self.login} | {name: value for name, value in self.cleaned_data.items() if name != "held"}
+
+
+def _held_in(form: forms.Form, name: str) -> str:
+    """The prefix keeps a stored credential, such as one out of a backup, from passing for one that was just typed."""
+    with suppress(Unavailable, ValueError):
+        return unseal(form.data.get("held", "")).get(f"typed_{name}", "")
+    return ""
+
+
+def _holding(values: dict[str, str]) -> dict[str, str]:
+    return {"held": seal({f"typed_{name}": value for name, value in values.items()})}
 
 
 class _EndpointForm(LoginForm):
+    secrets: tuple[str, ...] = ()
+
     server = forms.CharField(label="API server URL", max_length=400, help_text="Such as https://10.0.0.1:6443.")
     ca = forms.CharField(
         label="CA certificate",
@@ -72,10 +87,19 @@ class _EndpointForm(LoginForm):
         help_text="Only if the server's certificate holds another name than the URL's.",
     )
 
+    def __init__(self, request: PageRequest, cluster: Cluster | None = None) -> None:
+        super().__init__(request, cluster)
+        typed = {name: self.data.get(name) or _held_in(self, name) for name in self.secrets}
+        if kept := {name: value for name, value in typed.items() if value}:
+            self.data = {**request.POST.dict(), **kept, **_holding(kept)}
+        for name in kept:
+            self.fields[name].help_text = "What you entered is kept. Enter it again only to replace it."
+
 
 class TokenForm(_EndpointForm):
     title = "Token"
     hint = "The token of a service account. It is stored encrypted, and never shown again."
+    secrets = ("token",)
 
     token = forms.CharField(required=False, widget=forms.PasswordInput({"autocomplete": "new-password"}))
 
@@ -83,6 +107,7 @@ class TokenForm(_EndpointForm):
 class CertificateForm(_EndpointForm):
     title = "Client certificate"
     hint = "The certificate and its key are stored encrypted, and never shown again."
+    secrets = ("client_certificate", "client_key")
 
     client_certificate = forms.CharField(required=False, widget=_UnechoedText(_CODE))
     client_key = forms.CharField(required=False, widget=_UnechoedText(_CODE), help_text="PEM, with no passphrase.")
@@ -93,8 +118,6 @@ class UploadForm(LoginForm):
     hint = "Only the server, its CA and the token or certificate are kept. Nothing that the file names is run or read."
 
     kubeconfig = forms.FileField(required=False)
-    # A browser empties a file input when the form comes back, as it does to ask for the context.
-    held = forms.CharField(required=False, widget=forms.HiddenInput)
     context = forms.CharField(required=False, max_length=400, widget=forms.HiddenInput)
 
     def __init__(self, request: PageRequest, cluster: Cluster | None = None) -> None:
@@ -109,16 +132,12 @@ class UploadForm(LoginForm):
             self.add_error("kubeconfig", "Choose a kubeconfig file.")
 
     def settings(self) -> dict[str, Any]:
-        values = {**super().settings(), "kubeconfig": self.source}
-        del values["held"]
-        return values
+        return {**super().settings(), "kubeconfig": self.source}
 
     def _source(self) -> bytes:
         if upload := self.files.get("kubeconfig"):
             return bytes(upload.read(MAX_SIZE + 1))
-        with suppress(Unavailable, ValueError):
-            return base64.b64decode(unseal(self.data.get("held", "")).get("upload", ""))
-        return b""
+        return base64.b64decode(_held_in(self, "upload"))
 
     def _hold(self) -> None:
         try:
@@ -126,7 +145,7 @@ class UploadForm(LoginForm):
         except InvalidInput:
             return
         chosen = self.data.get("context", "")
-        held = {"held": seal({"upload": base64.b64encode(self.source).decode()})}
+        held = _holding({"upload": base64.b64encode(self.source).decode()})
         self.data = {**self.data.dict(), **held, "context": chosen if chosen in contexts else ""}  # type: ignore[attr-defined]
         self.fields["kubeconfig"].help_text = "The file that you chose is kept. Choose another only to replace it."
         if len(contexts) > 1:
