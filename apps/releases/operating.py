@@ -11,6 +11,10 @@ from apps.releases.actions import Proposal, propose
 from controlplane.domain.errors import Conflict
 from controlplane.domain.json_types import JsonObject
 
+# Those that need no more than the services' ids. One service is upgraded in its editor, with a preview.
+ON_ONE = (Operation.STOP, Operation.START, Operation.RESTART)
+ON_MANY = (*ON_ONE, Operation.UPGRADE)
+
 
 def operate(
     *,

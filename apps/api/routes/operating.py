@@ -100,12 +100,10 @@ class HoldMany(Route):
         return Response(status=202)
 
 
-_ON_ONE = (Operation.STOP, Operation.START, Operation.RESTART)
-
 urlpatterns = [
     path("services/<int:id>/scale/", Scale.as_view()),
-    *(path(f"services/<int:id>/{each}/", OperateOne.as_view(operation=each)) for each in _ON_ONE),
-    *(path(f"services/bulk/{each}/", OperateMany.as_view(operation=each)) for each in (*_ON_ONE, Operation.UPGRADE)),
+    *(path(f"services/<int:id>/{each}/", OperateOne.as_view(operation=each)) for each in operating.ON_ONE),
+    *(path(f"services/bulk/{each}/", OperateMany.as_view(operation=each)) for each in operating.ON_MANY),
     path("services/bulk/drift/revert/", RevertMany.as_view()),
     path("services/bulk/drift/hold/", HoldMany.as_view()),
 ]

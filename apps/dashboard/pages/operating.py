@@ -19,9 +19,6 @@ from apps.releases import operating
 from apps.releases.actions import Proposal
 from controlplane.domain.errors import InvalidInput
 
-_ON_ONE = (Operation.STOP, Operation.START, Operation.RESTART)
-_ON_MANY = (*_ON_ONE, Operation.UPGRADE)
-
 
 def scale(request: PageRequest, service_id: int) -> HttpResponse:
     service = get_editable_service(request.user, service_id)
@@ -68,7 +65,7 @@ def operate_many(request: PageRequest) -> HttpResponse:
             case ["hold", minutes]:
                 operating.hold_drift(actor=user, services=services, minutes=_number(minutes))
                 messages.success(request, f"The drift of {count} is held.")
-            case [name] if name in _ON_MANY:
+            case [name] if name in operating.ON_MANY:
                 return _follow(
                     request, operating.operate(actor=user, operation=Operation(name), services=services), back
                 )
@@ -108,6 +105,6 @@ urlpatterns = [
     path("services/<int:service_id>/scale/", scale, name="service-scale"),
     *(
         path(f"services/<int:service_id>/{each}/", operate_one, {"operation": each}, name=f"service-{each}")
-        for each in _ON_ONE
+        for each in operating.ON_ONE
     ),
 ]
