@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 from apps.audit.models import AuditEvent
 from apps.changes.models import Change, PlanJob
 from apps.configs.models import Rendering, Service
-from apps.dashboard.pages.changes.editor_page import LIVE_UP_TO
+from apps.dashboard.pages.changes.editor import LIVE_UP_TO
 from tests.support.browser import review
 from tests.support.cast import PASSWORD
 from tests.support.documents import preset, propose, service

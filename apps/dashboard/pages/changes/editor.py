@@ -1,80 +1,186 @@
-"""The one editor behind creating or editing a service or a preset, and amending a change."""
+"""One request to the editor. Its script gets the parts that changed, as JSON; anything else gets the whole page."""
 
-import re
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, replace
+from typing import Any
 
-from django.http import HttpResponse
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect, JsonResponse
+from django.shortcuts import render
+from django.template.loader import render_to_string
 
-from apps.changes.proposing import may_rework, require_amendable
-from apps.changes.queries import get_change
+from apps.changes import editing
+from apps.changes.models import Change, PlanJob
+from apps.changes.planning import make_plan
 from apps.changes.requests import ChangeRequest
-from apps.configs.queries import get_editable_service, get_preset, require_preset_editor
+from apps.changes.review import review_of
+from apps.configs.models import Service
 from apps.dashboard.base import PageRequest
-from apps.dashboard.pages.changes.editor_form import FORCE_LABEL
-from apps.dashboard.pages.changes.editor_page import Subject, editor_response, show_proposal
-from apps.releases import actions
+from apps.dashboard.pages.changes.background import job_named_by, preview_context
+from apps.dashboard.pages.changes.editor_form import FORCE_LABEL as FORCE_LABEL
+from apps.dashboard.pages.changes.editor_form import FORM, YAML, OptionsForm, Typed
+from apps.dashboard.pages.changes.editor_inputs import inputs_of, worded
+from apps.dashboard.pages.changes.plans import plan_context
+from apps.releases import actions, plan_jobs
+from controlplane.domain.editing.hints import Hint
+from controlplane.domain.errors import Conflict, Forbidden, InvalidInput, ModelwardError, Problem
 
-__all__ = ["FORCE_LABEL", "amend", "edit_preset", "edit_service", "new_preset", "propose", "show_proposal"]
-
-_NEW_SERVICE = """\
-apiVersion: modelward.dev/v1
-kind: ModelServiceConfig
-metadata:
-  name: ""
-spec:
-  runtime: mlserver
-"""
-_NEW_PRESET = """\
-apiVersion: modelward.dev/v1
-kind: ModelServicePreset
-metadata:
-  name: gpu-pool
-spec:
-  deployment:
-    tolerations:
-      - {key: nvidia.com/gpu, operator: Exists, effect: NoSchedule}
-"""
-_PLACE = ("clusters", "namespace")
+# Each service of a plan costs a dry run, at every pause in the typing.
+LIVE_UP_TO = 10
+# Another page posts this to open the editor with a text of its own.
+_DRAFT = "draft"
+_MODE_COOKIE = "modelward_editor"
+_RENAMED = "A service keeps its name and namespace. To have it under another, create a new service."
 
 
-def propose(request: PageRequest) -> HttpResponse:
-    """`?like=ID` starts from a service's document, to send an edit to several clusters or to make a copy."""
-    if re.fullmatch(r"[0-9]{1,9}", like := request.GET.get("like", "")):
-        service = get_editable_service(request.user, int(like))
-        start = ChangeRequest(manifest=service.rendering.document, namespace=service.namespace.name)
-        heading = f"Edit {service.name} in several clusters"
-        return editor_response(request, Subject(heading, start, service.get_absolute_url(), service.name))
-    return editor_response(request, Subject("New service", ChangeRequest(manifest=_NEW_SERVICE), "/services/", "Fleet"))
+@dataclass(frozen=True)
+class Subject:
+    """What is being written. `fixed` are the options that do not apply to it."""
+
+    heading: str
+    start: ChangeRequest
+    back: str
+    back_label: str
+    fixed: Sequence[str] = ()
+    has_form: bool = True
+    service: Service | None = None
+    amending: Change | None = None
 
 
-def edit_service(request: PageRequest, service_id: int) -> HttpResponse:
-    service = get_editable_service(request.user, service_id)
-    start, back = actions.edit_of(service, service.rendering.document), service.get_absolute_url()
-    heading = f"Edit {service.name} in {service.namespace}"
-    return editor_response(
-        request, Subject(heading, start, back, service.name, (*_PLACE, "wave_size"), service=service)
-    )
+def editor_response(request: PageRequest, subject: Subject) -> HttpResponse:
+    job = job_named_by(request)
+    if job and job.state == PlanJob.Progress.PLANNING:
+        return render(request, "changes/planning.html", {"subject": subject, "job": job})
+    if job and job.change:
+        if job.amends_id:
+            return _show_amended(request, job.change)
+        return show_proposal(request, actions.Proposal(job.change, is_new=job.status == 201), subject.back)
+    editor = _Editor(request, subject)
+    return editor.answer() if request.method == "POST" and _DRAFT not in request.POST else editor.open(job)
 
 
-def new_preset(request: PageRequest) -> HttpResponse:
-    return _preset_editor(request, "New preset", ChangeRequest(manifest=_NEW_PRESET), "/presets/", "Presets")
+def show_proposal(request: HttpRequest, proposal: actions.Proposal, otherwise: str) -> HttpResponseRedirect:
+    if proposal.change is None:
+        messages.warning(request, "There is nothing to change: that is how it already is.")
+    elif not proposal.is_new:
+        messages.warning(request, "This change already does the same, so no other was made.")
+    return HttpResponseRedirect(proposal.change.get_absolute_url() if proposal.change else otherwise)
 
 
-def edit_preset(request: PageRequest, preset_id: int) -> HttpResponse:
-    preset = get_preset(request.user, preset_id)
-    require_preset_editor(request.user, preset)
-    start = ChangeRequest(manifest=preset.current.document if preset.current else "", preset=preset.pk)
-    return _preset_editor(request, f"Edit preset {preset.name}", start, preset.get_absolute_url(), preset.name)
+def _show_amended(request: HttpRequest, change: Change) -> HttpResponseRedirect:
+    messages.success(request, "The change is amended, and its approvals are cleared.")
+    return HttpResponseRedirect(change.get_absolute_url())
 
 
-def amend(request: PageRequest, change_id: int) -> HttpResponse:
-    change = get_change(request.user, change_id)
-    # Once an amendment has been planned and released, there is nothing left to amend.
-    if (request.method == "GET" and "plan" not in request.GET) or not may_rework(request.user, change):
-        require_amendable(request.user, change)
-    start, back = actions.request_again(change), change.get_absolute_url()
-    subject = Subject(f"Amend change {change.pk}", start, back, f"Change {change.pk}", amending=change)
-    return editor_response(request, subject)
+class _Editor:
+    def __init__(self, request: PageRequest, subject: Subject) -> None:
+        self._request, self._user, self._subject = request, request.user, subject
+        self._places = editing.approvals_by_cluster(request.user)
+        self._context: dict[str, Any] = {"subject": subject}
+        self._problems: list[Problem] = []
 
+    def open(self, job: PlanJob | None) -> HttpResponse:
+        start, mode = self._subject.start, self._request.COOKIES.get(_MODE_COOKIE, FORM)
+        if _DRAFT in self._request.POST:
+            start, mode = replace(start, manifest=self._request.POST[_DRAFT]), YAML
+        elif job and job.request:
+            start = ChangeRequest.from_json(job.request)
+        if job and job.error:
+            self._problems = [Problem(**each) for each in job.error["errors"]] or [Problem(job.error["detail"])]
+            self._context["is_refusal"] = True
+        elif job and job.plan:
+            self._context |= preview_context(self._request, job.plan)
+        self._context |= {
+            "has_own_text": start is not self._subject.start,
+            "previews_at_once": not job and (start is not self._subject.start or bool(self._subject.amending)),
+        }
+        options = OptionsForm(None, start, self._places, self._subject.fixed)
+        return self._page(Typed.shown_as(mode if self._subject.has_form else YAML, start.manifest), options)
 
-def _preset_editor(request: PageRequest, heading: str, start: ChangeRequest, back: str, label: str) -> HttpResponse:
-    return editor_response(request, Subject(heading, start, back, label, (*_PLACE, "upgrade"), has_form=False))
+    def answer(self) -> HttpResponse:
+        """Whatever goes wrong, all that was typed stays on the page."""
+        data, is_script = self._request.POST, "X-Requested-With" in self._request.headers
+        typed, options = Typed.posted(data), OptionsForm(data, self._subject.start, self._places, self._subject.fixed)
+        wanted = options.request_for(typed.text)
+        if "show" in data:
+            return self._redraw(typed, options, wanted)
+        self._problems = options.problems()
+        self._context |= {"is_refusal": "live" not in data, "has_own_text": True}
+        try:
+            if not self._problems and (onward := self._act(wanted)):
+                return JsonResponse({"location": onward.url}) if is_script else onward
+        except (InvalidInput, Forbidden, Conflict) as error:
+            self._note(error, wanted)
+        if not is_script:
+            return self._page(Typed.shown_as(typed.mode, typed.text), options)
+        plan = render_to_string("changes/preview.html", self._plan_context(typed, options), self._request)
+        return JsonResponse({"plan": plan, "hints": {k: asdict(v) for k, v in self._hints(typed, options).items()}})
+
+    def _act(self, wanted: ChangeRequest) -> HttpResponseRedirect | None:
+        """Where to go next, or None if the editor has a plan to show."""
+        request, amending = self._request, self._subject.amending
+        is_live = "live" in request.POST
+        is_preview = is_live or "preview" in request.POST
+        size = plan_jobs.size_of(self._user, wanted)
+        if is_live and size > LIVE_UP_TO:
+            self._context["too_many"] = size
+        elif size > plan_jobs.LARGE_ABOVE:
+            job = plan_jobs.start(actor=self._user, request=wanted, dry_run=is_preview, amends=amending)
+            return HttpResponseRedirect(f"{request.path}?plan={job.pk}")
+        elif is_preview:
+            self._context |= plan_context(request, review_of(self._user, make_plan(self._user, wanted, amending)))
+        elif amending:
+            return _show_amended(request, actions.amend(actor=self._user, change_id=amending.pk, edits=asdict(wanted)))
+        else:
+            proposal = actions.propose(actor=self._user, request=wanted)
+            if proposal.change:
+                return show_proposal(request, proposal, self._subject.back)
+            self._context |= plan_context(request, review_of(self._user, proposal.subject))
+        return None
+
+    def _note(self, error: ModelwardError, wanted: ChangeRequest) -> None:
+        self._problems = list(error.problems or [Problem(error.detail)])
+        if error.code == "outdated_base" and self._subject.service:
+            has_moved = wanted.base_revision != self._subject.start.base_revision
+            self._problems = [] if has_moved else [Problem(_RENAMED, "metadata.name")]
+            self._context["moved_from"] = has_moved and wanted.base_revision
+        elif not wanted.clusters and any(problem.field == "clusters" for problem in self._problems):
+            lacking = [Problem("Tick at least one.", "clusters")] if self._context["is_refusal"] else []
+            self._problems = [*editing.faults_anywhere(self._user, wanted), *lacking]
+            self._context["lacks_cluster"] = True
+
+    def _redraw(self, typed: Typed, options: OptionsForm, wanted: ChangeRequest) -> HttpResponse:
+        """The fields again: in the other mode, from a draft, or on top of the service's present revision."""
+        text, data = typed.text, self._request.POST.copy()
+        if "carry_over" in data and self._subject.service:
+            try:
+                wanted, overruled = editing.carried_over(self._subject.service, wanted, self._subject.start)
+            except InvalidInput as error:
+                self._context["not_carried_over"] = error.detail
+            else:
+                text, data["base_revision"] = wanted.manifest, str(wanted.base_revision)
+                self._context |= {"is_carried_over": True, "overruled": overruled}
+                options = OptionsForm(data, self._subject.start, self._places, self._subject.fixed)
+        context = self._fields_context(Typed.shown_as(data.get("show", YAML), text), options)
+        parts = {part: f"changes/editor/{part}.html" for part in ("document", "options")}
+        return JsonResponse({part: render_to_string(name, context, self._request) for part, name in parts.items()})
+
+    def _page(self, typed: Typed, options: OptionsForm) -> HttpResponse:
+        context = self._fields_context(typed, options) | self._plan_context(typed, options)
+        is_refused = self._request.method == "POST" and (self._problems or context.get("moved_from"))
+        return render(self._request, "changes/editor.html", context, status=400 if is_refused else 200)
+
+    def _fields_context(self, typed: Typed, options: OptionsForm) -> dict[str, Any]:
+        context = {**self._context, "typed": typed, "options": options}
+        if typed.form:
+            hints, presets = self._hints(typed, options), editing.preset_names(self._user)
+            context["inputs"] = inputs_of(typed.form, hints, presets, is_named=bool(self._subject.service))
+        return context
+
+    def _plan_context(self, typed: Typed, options: OptionsForm) -> dict[str, Any]:
+        return {**self._context, "typed": typed, "problems": typed.placed(self._problems, options)}
+
+    def _hints(self, typed: Typed, options: OptionsForm) -> dict[str, Hint]:
+        if typed.form is None:
+            return {}
+        return worded(editing.form_hints(self._user, options.request_for(""), typed.form, self._subject.service))

@@ -143,7 +143,7 @@ class Typed:
                 message = "is required" if is_nameless else problem.message
                 placed.append({"input": name, "label": labels.get(name.partition("[")[0], name), "message": message})
             elif option and option in options.fields:
-                placed.append({"input": option, "label": options[option].label, "message": problem.message})
+                placed.append({"input": option, "label": str(options[option].label), "message": problem.message})
             else:
                 placed.append(asdict(replace(problem, line=None) if self.form else problem))
         return placed

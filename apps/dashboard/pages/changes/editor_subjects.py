@@ -1,0 +1,77 @@
+"""The pages that open the editor: a service or a preset, new or stored, and a change to amend."""
+
+import re
+
+from django.http import HttpResponse
+
+from apps.changes.proposing import may_rework, require_amendable
+from apps.changes.queries import get_change
+from apps.changes.requests import ChangeRequest
+from apps.configs.queries import get_editable_service, get_preset, require_preset_editor
+from apps.dashboard.base import PageRequest
+from apps.dashboard.pages.changes.editor import Subject, editor_response
+from apps.releases import actions
+
+_NEW_SERVICE = """\
+apiVersion: modelward.dev/v1
+kind: ModelServiceConfig
+metadata:
+  name: ""
+spec:
+  runtime: mlserver
+"""
+_NEW_PRESET = """\
+apiVersion: modelward.dev/v1
+kind: ModelServicePreset
+metadata:
+  name: gpu-pool
+spec:
+  deployment:
+    tolerations:
+      - {key: nvidia.com/gpu, operator: Exists, effect: NoSchedule}
+"""
+_PLACE = ("clusters", "namespace")
+
+
+def propose(request: PageRequest) -> HttpResponse:
+    """`?like=ID` starts from a service's document, to send an edit to several clusters or to make a copy."""
+    if re.fullmatch(r"[0-9]{1,9}", like := request.GET.get("like", "")):
+        service = get_editable_service(request.user, int(like))
+        start = ChangeRequest(manifest=service.rendering.document, namespace=service.namespace.name)
+        heading = f"Edit {service.name} in several clusters"
+        return editor_response(request, Subject(heading, start, service.get_absolute_url(), service.name))
+    return editor_response(request, Subject("New service", ChangeRequest(manifest=_NEW_SERVICE), "/services/", "Fleet"))
+
+
+def edit_service(request: PageRequest, service_id: int) -> HttpResponse:
+    service = get_editable_service(request.user, service_id)
+    start, back = actions.edit_of(service, service.rendering.document), service.get_absolute_url()
+    heading = f"Edit {service.name} in {service.namespace}"
+    return editor_response(
+        request, Subject(heading, start, back, service.name, (*_PLACE, "wave_size"), service=service)
+    )
+
+
+def new_preset(request: PageRequest) -> HttpResponse:
+    return _preset_editor(request, "New preset", ChangeRequest(manifest=_NEW_PRESET), "/presets/", "Presets")
+
+
+def edit_preset(request: PageRequest, preset_id: int) -> HttpResponse:
+    preset = get_preset(request.user, preset_id)
+    require_preset_editor(request.user, preset)
+    start = ChangeRequest(manifest=preset.current.document if preset.current else "", preset=preset.pk)
+    return _preset_editor(request, f"Edit preset {preset.name}", start, preset.get_absolute_url(), preset.name)
+
+
+def amend(request: PageRequest, change_id: int) -> HttpResponse:
+    change = get_change(request.user, change_id)
+    # Once an amendment has been planned and released, there is nothing left to amend.
+    if (request.method == "GET" and "plan" not in request.GET) or not may_rework(request.user, change):
+        require_amendable(request.user, change)
+    start, back = actions.request_again(change), change.get_absolute_url()
+    subject = Subject(f"Amend change {change.pk}", start, back, f"Change {change.pk}", amending=change)
+    return editor_response(request, subject)
+
+
+def _preset_editor(request: PageRequest, heading: str, start: ChangeRequest, back: str, label: str) -> HttpResponse:
+    return editor_response(request, Subject(heading, start, back, label, (*_PLACE, "upgrade"), has_form=False))
