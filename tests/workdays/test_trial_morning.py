@@ -180,9 +180,11 @@ def test_a_trial_morning(estate, worker, live_server, visit):
     # 4. The chart offers the fix. With write rights that is a ConfigMap, a mount, a flag and one restart.
     press(page, "resnet")
     expect(page.locator("#sync")).to_contain_text("the import waits and the model runs as before")
-    expect(main.get_by_role("button", name="Turn monitoring on")).to_be_visible()
+    expect(page.locator("#chart-notice")).to_contain_text("The server exports no metrics")
     review(page, "trial-read-only")
     service = page.url
+    press(page, "Turn monitoring on")
+    expect(main).to_contain_text("Modelward may not write")
     page.goto("/clusters/east/rbac/")
     give_rights(page, estate)
     expect(main).to_contain_text("Modelward has all the rights that it needs.")

@@ -34,7 +34,7 @@ class Finding:
 _DETAILS = {
     Reason.NO_PROMETHEUS: "This cluster has no Prometheus yet. A site admin can connect one.",
     Reason.NOT_RUNNING: "The service has no running pod to scrape.",
-    Reason.MONITORING_OFF: "Monitoring is off. Set monitoring.enabled to true.",
+    Reason.MONITORING_OFF: "The server exports no metrics, since monitoring is off. Set monitoring.enabled to true.",
     Reason.NO_TARGET: "Prometheus has no such target. Its scrape config must find the pods and copy their labels.",
     Reason.TARGET_DOWN: (
         "The target is down: Prometheus finds the pods, but cannot scrape them. If they are ready, check the metrics "

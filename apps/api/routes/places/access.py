@@ -50,7 +50,9 @@ class CheckQuerySerializer(serializers.Serializer[Any]):
 class RbacQuerySerializer(serializers.Serializer[Any]):
     cluster_wide = serializers.BooleanField(required=False, help_text="One ClusterRole, not a Role in each namespace.")
     list_nodes = serializers.BooleanField(required=False, help_text="Lets Modelward say how many GPUs are lacking.")
-    read_only = serializers.BooleanField(required=False, help_text="Enough to discover, and to plan an import.")
+    read_only = serializers.BooleanField(  # type: ignore[assignment]
+        required=False, help_text="Enough to discover, and to plan an import."
+    )
 
 
 class RbacManifestSerializer(serializers.Serializer[Any]):
