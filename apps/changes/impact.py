@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from apps.changes.models import Action, Item, PresetEdit
 from apps.changes.queries import visible_items
 from apps.changes.review import Review
-from controlplane.domain.preset_overrides import overridden
+from controlplane.domain.preset_overrides import override_finder
 
 
 @dataclass(frozen=True)
@@ -67,10 +67,8 @@ def preset_impact_of(review: Review, edit: PresetEdit) -> PresetImpact:
             for item in _whole(review.items)
             if item.rendering and item.rendering.preset_version is edit.version
         ]
-    overrides = (
-        Override(service, "/".join(names), overridden(edit.version.spec, values))
-        for _, _, values, service, *names in rows
-    )
+    find = override_finder(edit.version.spec)
+    overrides = (Override(service, "/".join(names), find(values)) for _, _, values, service, *names in rows)
     return PresetImpact(
         edit,
         services=len(rows),

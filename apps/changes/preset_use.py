@@ -1,8 +1,8 @@
-"""What a preset sets, who uses it, and which of its values they replace."""
+"""Who uses a preset, which of its values they replace, and how it has been edited."""
 
 from collections import Counter
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from django.db.models import Count, QuerySet
 
@@ -12,7 +12,7 @@ from apps.changes.queries import visible_changes
 from apps.configs.models import Preset, PresetVersion
 from apps.configs.queries import users_of, visible_services
 from controlplane.domain.diffs.writing import text_diff
-from controlplane.domain.preset_overrides import overridden
+from controlplane.domain.preset_overrides import override_finder
 
 _VERSION = "target_revision__rendering__preset_version"
 _VERSIONS_SHOWN = 20
@@ -39,12 +39,13 @@ class Step(NamedTuple):
 
 def use_of(user: User, preset: Preset) -> Use:
     rows = list(users_of(user, preset).order_by().values_list("pk", _VERSION, "target_revision__rendering__values"))
-    specs = dict(preset.versions.filter(pk__in={version for _, version, _ in rows}).values_list("pk", "spec"))
-    overrides = {pk: paths for pk, version, values in rows if (paths := overridden(specs[version], values))}
+    versions = preset.versions.filter(pk__in={version for _, version, _ in rows})
+    finders = {pk: override_finder(spec) for pk, spec in versions.values_list("pk", "spec")}
+    overrides = {pk: paths for pk, version, values in rows if (paths := finders[version](values))}
     return Use(len(rows), overrides)
 
 
-def service_counts(user: User) -> dict[Any, int]:
+def service_counts(user: User) -> dict[int, int]:
     """By the id of a preset."""
     services = visible_services(user).filter(removal="").order_by()
     return dict(services.values_list(f"{_VERSION}__preset").annotate(count=Count("pk")))

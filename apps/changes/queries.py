@@ -10,7 +10,6 @@ from django.utils import timezone
 from apps.accounts.access import teams_of
 from apps.accounts.models import Role, User
 from apps.changes.models import Action, Approval, Change, Gate, Item, PlanJob, PresetEdit, State
-from apps.configs.models import Service
 from controlplane.domain.approval import is_expired
 from controlplane.domain.errors import NotFound
 
@@ -40,11 +39,6 @@ def get_change(user: User, change_id: int) -> Change:
     if change is None:
         raise NotFound
     return change
-
-
-def changes_of(user: User, service: Service) -> QuerySet[Change]:
-    items = Item.objects.filter(namespace=service.namespace, name=service.name).exclude(gate=None)
-    return visible_changes(user).filter(pk__in=items.values("change"))
 
 
 def with_reach(user: User, changes: Sequence[Change]) -> list[tuple[Change, list[tuple[str, int]]]]:

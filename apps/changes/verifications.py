@@ -10,6 +10,18 @@ from apps.changes.queries import visible_items
 from apps.changes.rollout import progress_of
 from controlplane.domain.json_types import JsonObject
 from controlplane.domain.verification.drawing import Drawing, draw
+from controlplane.domain.verification.policy import TITLES
+
+
+@dataclass(frozen=True)
+class Query:
+    """One question to Prometheus behind a verdict, with its answer."""
+
+    id: str
+    title: str
+    text: str
+    value: float | None
+    at: str
 
 
 @dataclass(frozen=True)
@@ -52,6 +64,17 @@ class VerificationReview:
     def evidence(self) -> JsonObject:
         nothing: JsonObject = {"measured_at": None, "previous_measured_at": None, "measurements": []}
         return (self.watch and self.watch.evidence) or nothing
+
+    @property
+    def queries(self) -> list[Query]:
+        """Those of a failed measurement first."""
+        evidence, found = self.evidence, []
+        for each in sorted(evidence["measurements"], key=lambda each: each["result"] != Verdict.FAILED):
+            name, title = f"query-{self.item.pk}-{each['metric']}", TITLES.get(each["metric"], "Requests")
+            found.append(Query(name, title, each["query"], each["value"], evidence["measured_at"]))
+            earlier = each["previous_query"], each["previous"], evidence["previous_measured_at"]
+            found.append(Query(f"{name}-previous", f"{title} of the previous revision", *earlier))
+        return [query for query in found if query.text]
 
     @property
     def drawings(self) -> list[Drawing]:

@@ -1,6 +1,7 @@
 """Where a service's own document wins over its preset."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cache
 
 from controlplane.domain.json_types import JsonObject
 from controlplane.domain.layers.merging import ROLE_KEYS
@@ -11,12 +12,24 @@ from controlplane.domain.runtimes import RUNTIMES
 
 def overridden(preset_spec: JsonObject, values: Sequence[JsonObject]) -> list[str]:
     """The paths of the effective values that the preset sets too, but that come from the document."""
-    runtime = RUNTIMES[next((value["value"] for value in values if value["path"] == "runtime"), "custom")]
-    paths = map(_whole_member, paths_in(preset_spec, runtime.style))
-    from_preset = {format_path(each) for path in paths for each in _for_every_role(path)}
-    below = tuple(f"{leaf}{separator}" for leaf in from_preset for separator in ".[")
-    own = (value["path"] for value in values if value["layer"] in ("document", "override"))
-    return [path for path in own if path in from_preset or path.startswith(below)]
+    return override_finder(preset_spec)(values)
+
+
+def override_finder(preset_spec: JsonObject) -> Callable[[Sequence[JsonObject]], list[str]]:
+    """`overridden` for many services of one preset, which it reads once for each runtime."""
+
+    @cache
+    def set_for(runtime: str) -> tuple[set[str], tuple[str, ...]]:
+        paths = map(_whole_member, paths_in(preset_spec, RUNTIMES[runtime].style))
+        leaves = {format_path(each) for path in paths for each in _for_every_role(path)}
+        return leaves, tuple(f"{leaf}{separator}" for leaf in leaves for separator in ".[")
+
+    def find(values: Sequence[JsonObject]) -> list[str]:
+        leaves, below = set_for(next((value["value"] for value in values if value["path"] == "runtime"), "custom"))
+        own = (value["path"] for value in values if value["layer"] in ("document", "override"))
+        return [path for path in own if path in leaves or path.startswith(below)]
+
+    return find
 
 
 def _whole_member(path: Path) -> Path:

@@ -46,10 +46,12 @@ def summarise(before: Objects, after: Objects, workloads: Sequence[Workload]) ->
     return sentences
 
 
-def describe_rollout(after: Objects, *, restarts: bool) -> list[str]:
+def describe_rollout(after: Objects, *, restarts: bool, before: Objects = ()) -> list[str]:
     if not restarts:
         return ["No pod restarts"]
-    spare = sum(template.surge * template.gpus for template in pod_templates(after))
+    old, new = pod_templates(before), pod_templates(after)
+    rolling = {(each.kind, each.name) for each in new if each not in old}
+    spare = sum(each.surge * each.gpus for each in new if (each.kind, each.name) in rolling)
     return [*([f"Extra GPUs during the rollout: up to {spare}"] if spare else []), "Pods restart"]
 
 

@@ -43,6 +43,7 @@ def test_a_release_is_reviewed_paused_stopped_by_its_verdict_and_aborted(live_se
     expect(card.get_by_role("img", name="during the soak")).to_have_count(3)
     expect(page.locator("#rollout")).to_contain_text("staging/models/iris: Error rate is")
     card.get_by_text("Queries").click()
+    expect(card.get_by_role("heading", level=3).first).to_contain_text("Error rate gave")
     review(page, "verification-failed")
     expect(card.locator("pre").first).to_contain_text('pod_template_hash=~"|t2"')
 

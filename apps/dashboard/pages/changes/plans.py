@@ -29,8 +29,15 @@ class Entry:
     drift: list[tuple[Item, list[Drift]]]
 
     @property
-    def effects(self) -> list[list[Item]]:
-        return _grouped(self.items, _effect)
+    def effects(self) -> list[tuple[list[Item], list[tuple[str, str]]]]:
+        """Each with the warnings that not every place has."""
+        shared, groups = self.warnings, _grouped(self.items, _effect)
+        return [(group, [each for each in _warnings(group[0]) if each not in shared]) for group in groups]
+
+    @property
+    def warnings(self) -> list[tuple[str, str]]:
+        first, *others = map(_warnings, self.items)
+        return [each for each in first if all(each in other for other in others)]
 
     @property
     def documents(self) -> list[list[Item]]:
@@ -75,8 +82,13 @@ def stages_with_places(review: Review) -> list[tuple[Item, Rollout]]:
     return list(zip(firsts, (counts for _, counts in stages), strict=False))
 
 
+def _warnings(item: Item) -> list[tuple[str, str]]:
+    """Each with its field. Under the service's own heading, it need not be named again."""
+    return [(each["field"], each["message"].removeprefix(f"For {item}: ")) for each in item.warnings]
+
+
 def _effect(item: Item) -> str:
-    return repr((item.summary, item.warnings, item.dry_run, item.verification_policy, item.promoted_from_id))
+    return repr((item.summary, _warnings(item), item.dry_run, item.verification_policy, item.promoted_from_id))
 
 
 def _grouped(items: Iterable[Item], key: Callable[[Item], Hashable]) -> list[list[Item]]:

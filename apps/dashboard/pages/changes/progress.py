@@ -27,6 +27,7 @@ def progress_context(request: HttpRequest, review: Review) -> dict[str, Any]:
         "review": review,
         "stages": stages_with_places(review),
         "rows": [(item, is_watched(item), steps_of(item)) for item in rows],
+        "halted": {gate.pk for gate in review.paused_gates},
         "stoppers": in_full(stoppers[-_MOST_SHOWN:], with_renderings=False),
         "undone": undoing[0].undoes if undoing else None,
         "verifications": [VerificationReview(item) for item in begun],

@@ -4,6 +4,7 @@ import re
 
 from controlplane.domain.health import Assessment, Sight
 from controlplane.domain.health.pods import condition, is_leaving, pod_fault
+from controlplane.domain.health.startup import describe_startup
 from controlplane.domain.health.workloads import ready_count
 from controlplane.domain.json_types import JsonObject
 from controlplane.domain.paths import value_at
@@ -54,10 +55,9 @@ def _judge(
     if fault := _invalid_spec(live) or _failed_condition(live, _FAULT if is_news else _FAULT_OF_SPEC):
         return "degraded", fault
     if waiting:
-        return (
-            "progressing",
-            "Rolling out: old pods serve until the new ones are ready." if has_old else f"Starting: {count}",
-        )
+        reason = "Rolling out: old pods serve until the new ones are ready." if has_old else f"Starting: {count}"
+        starting = describe_startup(pod for group, found in roles for pod in _current(group, found))
+        return "progressing", f"{reason} {starting}".rstrip()
     if condition(live, "Ready").get("status") != "True":
         unmet = next(iter(_unmet(live)), None)
         return "progressing", f"KServe is not ready yet: {_words(unmet)}" if unmet else "KServe is not ready yet."
