@@ -28,7 +28,8 @@ def planned_operations(actor: User, request: ChangeRequest, rework: Rework) -> l
     services = get_editable_services(actor, ids) if ids or not rework.earlier else []
     if leaving := [str(service) for service in services if service.is_being_deleted]:
         raise Conflict(f"{', '.join(leaving)} {'is' if len(leaving) == 1 else 'are'} being deleted.")
-    presets, planned, problems = Presets(actor, None), [], []
+    presets, planned = Presets(actor, None), []
+    problems: list[Problem] = []
     for service in services:
         destination = Destination(read_documents(service.rendering.document)[0], service.namespace, is_stored=True)
         if not rework.includes(destination):
