@@ -1,9 +1,10 @@
 """Finding anything by a part of its name, as far as the user may see it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import reduce
 from operator import or_
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from django.db.models import Model, Q, QuerySet
 from django.db.models.functions import Length
@@ -20,6 +21,11 @@ MAX_SERVICES = 8
 MAX_OTHERS = 4
 _MAX_WORDS = 6
 _MAX_ID_DIGITS = 18
+_BY_NAME: dict[str, Callable[[User], QuerySet[Any]]] = {
+    "cluster": visible_clusters,
+    "environment": visible_environments,
+    "team": visible_teams,
+}
 
 _Row = TypeVar("_Row", bound=Model)
 
@@ -48,10 +54,10 @@ def search(user: User, text: str) -> list[Match]:
         Match("preset", each.pk, each.name, str(each.team or "everyone"), each.get_absolute_url())
         for each in _closest(words, visible_presets(user))
     ]
-    for kind, rows in (("cluster", visible_clusters(user)), ("environment", visible_environments(user))):
-        matches += [Match(kind, None, each.name, "", each.get_absolute_url()) for each in _closest(words, rows)]  # type: ignore[misc]
-    teams = _closest(words, visible_teams(user))
-    return matches + [Match("team", None, each.name, "", f"/teams/{each.name}/") for each in teams]
+    for kind, visible in _BY_NAME.items():
+        names = _closest(words, visible(user)).prefetch_related(None).values_list("name", flat=True)
+        matches += [Match(kind, None, name, "", f"/{kind}s/{name}/") for name in names]
+    return matches
 
 
 def _changes(user: User, words: list[str]) -> list[Match]:

@@ -99,7 +99,7 @@ def copy_button(element_id: str, label: str = "Copy") -> str:
 def sort_header(context: Context, field: str, label: str, css: str = "", descending_first: bool = False) -> str:
     """A column's heading that sorts by it, and then the other way. The rest of the address stays, but for the page."""
     query = context["request"].GET.copy()
-    ordering = query.get("ordering") or context.get("default_ordering")
+    ordering = query.get("ordering") or context.get("default_ordering") or ""
     present = {field: "ascending", f"-{field}": "descending"}.get(ordering, "none")
     goes_down = present == "ascending" or (present == "none" and descending_first)
     query["ordering"] = f"-{field}" if goes_down else field
