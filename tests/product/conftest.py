@@ -51,8 +51,11 @@ class Demo:
     def __init__(self, folder):
         self.folder, self.data_dir = folder, folder / "data"
 
-    def start(self):
+    def launch(self):
         self.command = Command(self.folder / "demo.log", "demo", "--data-dir", self.data_dir, "--port", 0)
+
+    def start(self):
+        self.launch()
         self.command.wait_to_say("Press Ctrl-C")
         self.summary = json.loads((self.data_dir / "demo.json").read_text())
         self.url = self.summary["url"]
@@ -65,6 +68,9 @@ class Demo:
         with direct_session() as session:
             return session.request(method, f"{self.url}/api/v1/{route}", headers=headers, timeout=60, **options)
 
+    def changes(self):
+        return [(row["title"], row["state"]) for row in self.call("editor", "GET", "changes/").json()["results"]]
+
     def service(self, name, cluster):
         (row,) = self.call("editor", "GET", "services/", params={"name": name, "cluster": cluster}).json()["results"]
         return row
@@ -72,8 +78,14 @@ class Demo:
 
 @pytest.fixture(scope="module")
 def demo(tmp_path_factory):
+    """Its first start is interrupted after the first service, so the second has to finish the job."""
     running = Demo(tmp_path_factory.mktemp("demo"))
     try:
+        running.launch()
+        running.command.wait_to_say("Waiting for the model servers")
+        wait_for((running.data_dir / "story.json").exists, "the first service")
+        running.command.stop()
+        assert "Traceback" not in running.command.output
         running.start()
         yield running
     finally:

@@ -1,4 +1,4 @@
-"""The demo, from its first start to a start after `kill -9`."""
+"""The demo, from an interrupted first start to a start after `kill -9`."""
 
 import json
 import signal
@@ -10,7 +10,7 @@ import pytest
 from playwright.sync_api import expect
 
 from controlplane.sandbox.admin import direct_session
-from tests.support.browser import screenshot
+from tests.support.browser import review, screenshot
 from tests.support.waiting import wait_for
 
 
@@ -46,64 +46,79 @@ def test_the_demo_has_its_people_places_and_running_models(demo):
     assert {name: set(each) for name, each in demo.summary["clusters"].items()} == {
         name: {"kubeconfig", "prometheus"} for name in ("staging", "production")
     }
-    rows = demo.call("editor", "GET", "services/").json()["results"]
-    assert [(row["name"], row["cluster"], row["sync"], row["health"]) for row in rows] == [
-        ("iris", "staging", "in_sync", "healthy"),
-        ("iris", "production", "in_sync", "healthy"),
-        ("tiny-llama", "staging", "in_sync", "healthy"),
-    ]
     assert demo.call("outsider", "GET", "services/").json()["count"] == 0
-    operated = demo.call("editor", "GET", f"services/{rows[-1]['id']}/").json()
+    for name, cluster in [("iris", "staging"), ("iris", "production"), ("tiny-llama", "staging")]:
+        row = demo.service(name, cluster)
+        assert (row["sync"], row["health"], row["revision"]) == ("in_sync", "healthy", 1)
+        assert demo.call("editor", "GET", f"changes/?view=open&service={row['id']}").json()["count"] == 0
+    operated = demo.call("editor", "GET", f"services/{row['id']}/").json()
     assert [each["kind"] for each in operated["objects"]] == ["ModelServiceConfig"]
     assert direct_session().get(f"{demo.url}/healthz", timeout=10).json() == {"status": "ok"}
 
 
-def test_from_an_edit_through_approval_and_drift_to_the_chart(demo, visit, kubectl):
-    def live():
-        return json.loads(kubectl("get", "deploy/iris", "-o", "json"))["spec"]
+def test_the_demo_opens_on_a_review_a_pending_pod_drift_and_a_history(demo):
+    def attention():
+        found = demo.call("approver", "GET", "attention/").json()
+        return found if found["services"]["healthy"] == 9 and not found["rollouts"]["count"] else None
 
-    editor = visit(demo.url, "editor", demo.password("editor"))
-    editor.get_by_role("row").filter(has_text="production").get_by_role("link", name="iris").click()
-    service_url = editor.url
-    editor.get_by_role("link", name="Edit").click()
-    editor.locator(".editor").click()
-    editor.keyboard.press("Control+End")
-    for key in ("ArrowLeft", "Backspace", "2"):
-        editor.keyboard.press(key)
-    editor.get_by_role("button", name="Propose").click()
-    expect(editor.get_by_text("someone else must approve")).to_be_visible()
-    expect(editor.get_by_role("button", name="Approve")).to_have_count(0)
-    assert live()["replicas"] == 1
+    found = wait_for(attention, "the demo to settle")
+    (waiting,), (pending,), (drifted,) = (found[name]["results"] for name in ("reviews", "unhealthy", "drifted"))
+    assert "support-bot" in waiting["title"]
+    assert "needs 16 GPUs on one node and the largest has 8" in pending["health_reason"]
+    assert (drifted["service"]["name"], drifted["differences"], drifted["managers"]) == (
+        "fraud-score",
+        2,
+        ["kubectl-edit"],
+    )
+    rows = demo.call("editor", "GET", "services/").json()["results"]
+    assert {row["runtime"] for row in rows} == {
+        "mlserver",
+        "llama.cpp",
+        "torchserve",
+        "tensorflow-serving",
+        "triton",
+        "vllm",
+    }
+    changes = demo.changes()
+    assert len(set(changes)) == len(changes) == 11
+    assert [title for title, state in changes if state != "applied"] == [waiting["title"]]
 
-    approver = visit(demo.url, "approver", demo.password("approver"))
-    approver.get_by_role("link", name="waits for your review").click()
-    approver.get_by_role("link", name="Update iris").click()
-    expect(approver.get_by_text("Replicas: 1 → 2")).to_be_visible()
-    expect(approver.locator(".diff .added").first).to_contain_text("replicas: 2")
-    screenshot(approver, "demo-review")
-    approver.get_by_role("button", name="Approve").click()
-    expect(editor.locator("#state")).to_contain_text("Applied")
-    assert live()["replicas"] == 2
-    approved = live()
 
-    editor.goto(f"{service_url}drift/")
-    expect(editor.locator("#drift")).to_contain_text("No drift")
-    editor.evaluate("() => { window.sameDocument = true }")
-    kubectl("set", "image", "deploy/iris", "server=example.com/hotfix:1")
-    expect(editor.locator("#drift")).to_contain_text("example.com/hotfix:1")
-    expect(editor.locator("#drift")).to_contain_text("kubectl-set")
-    expect(editor.locator("#sync")).to_contain_text("Drifted")
-    assert editor.evaluate("() => window.sameDocument")
-    screenshot(editor, "demo-drift")
+def test_from_the_home_page_through_approval_and_drift_to_the_chart(demo, visit, kubectl):
+    def live(name):
+        return json.loads(kubectl("get", f"deploy/{name}", "-o", "json"))["spec"]
 
-    editor.get_by_role("button", name="Revert").click()
-    expect(editor.locator("#drift")).to_contain_text("No drift")
-    assert live() == approved
-    expect(editor.locator("#health")).to_contain_text("2 of 2 pods are ready")
+    page = visit(demo.url, "approver", demo.password("approver"))
+    page.on("dialog", lambda dialog: dialog.accept())
+    review(page, "demo-home")
+    page.locator("#reviews").get_by_role("link", name="support-bot").click()
+    expect(page.get_by_text("Replicas: 1 → 2").first).to_be_visible()
+    screenshot(page, "demo-review")
+    assert live("support-bot")["replicas"] == 1
+    page.get_by_role("button", name="Approve", exact=True).click()
+    wait_for(lambda: demo.service("support-bot", "production")["ready_pods"] == 2, "the second replica")
+    assert live("support-bot")["replicas"] == 2
 
-    # The demo sends each service five requests a second, however many pods share them.
-    editor.goto(f"{service_url}?range=5m")
-    editor.wait_for_function(
+    page.goto("/")
+    page.locator("#drifted").get_by_role("link", name="fraud-score").click()
+    expect(page.locator("#drift")).to_contain_text("kubectl-edit")
+    page.evaluate("() => { window.sameDocument = true }")
+    kubectl("set", "image", "deploy/fraud-score", "server=example.com/hotfix:1")
+    expect(page.locator("#drift")).to_contain_text("example.com/hotfix:1")
+    expect(page.locator("#drift")).to_contain_text("kubectl-set")
+    assert page.evaluate("() => window.sameDocument")
+    screenshot(page, "demo-drift")
+    page.get_by_role("button", name="Revert").click()
+    expect(page.locator("#drift")).to_contain_text("No drift")
+    (server,) = live("fraud-score")["template"]["spec"]["containers"]
+    assert (server["image"].partition(":")[0], server["resources"]["limits"]) == (
+        "tensorflow/serving",
+        {"memory": "2Gi"},
+    )
+
+    # The demo sends each real service five requests a second.
+    page.goto(f"/services/{demo.service('iris', 'production')['id']}/?range=5m")
+    page.wait_for_function(
         """() => {
             const points = document.querySelector('[data-panel=requests] .js-plotly-plot')?.data?.[0]?.y ?? [];
             const last = points.filter((value) => value !== null).slice(-3);
@@ -111,10 +126,13 @@ def test_from_an_edit_through_approval_and_drift_to_the_chart(demo, visit, kubec
         }""",
         timeout=180_000,
     )
-    screenshot(editor, "demo-service")
-    editor.goto("/")
-    expect(editor.locator("[data-traffic=requests] svg").first).to_be_visible()
-    screenshot(editor, "demo-fleet")
+    screenshot(page, "demo-service")
+    page.goto("/services/")
+    expect(page.locator("[data-traffic=requests] svg").first).to_be_visible()
+    screenshot(page, "demo-fleet")
+
+    page.goto(f"/services/{demo.service('search-embedder', 'staging')['id']}/")
+    expect(page.locator("#pod-event")).to_contain_text("only marked ready")
 
 
 def test_a_second_demo_on_the_same_port_or_directory_says_so_in_one_line(demo, modelward, tmp_path):
@@ -131,6 +149,7 @@ def test_a_second_demo_on_the_same_port_or_directory_says_so_in_one_line(demo, m
 
 def test_kill_and_sigterm_leave_nothing_running_and_the_next_start_keeps_the_data(demo):
     before, logins = demo.service("iris", "production"), demo.summary["users"]
+    changes, drift = demo.changes(), demo.service("fraud-score", "production")["sync"]
     started = descendants(demo.command.process.pid)
     assert len(started) > 10
     demo.command.stop(signal.SIGKILL)
@@ -142,6 +161,7 @@ def test_kill_and_sigterm_leave_nothing_running_and_the_next_start_keeps_the_dat
     wait_for(lambda: demo.service("iris", "production")["health"] == "healthy", "iris to be healthy again")
     after = demo.service("iris", "production")
     assert (after["id"], after["revision"], after["sync"]) == (before["id"], before["revision"], "in_sync")
+    assert (demo.changes(), demo.service("fraud-score", "production")["sync"]) == (changes, drift)
     started = descendants(demo.command.process.pid)
     assert demo.command.stop() == 0
     assert not still_running(started)
