@@ -88,7 +88,7 @@ class RobotForm(TeamForm):
 
 class GroupMappingForm(RoleForm):
     group = forms.CharField(max_length=255, help_text="Exactly as the identity provider sends it.")
-    team = forms.ModelChoiceField(Team.objects.all(), to_field_name="name")
+    team = forms.ModelChoiceField(Team.objects.all(), to_field_name="name", empty_label="Choose one")
     field_order = ["group", "team"]
 
 

@@ -3,6 +3,7 @@
 from typing import Any
 
 from django import forms
+from django.utils.text import capfirst
 
 from apps.accounts.models import Team
 from apps.clusters.models import Environment
@@ -67,15 +68,15 @@ class RulesForm(FoldedForm):
         required=False,
         help_text="New content waits until it has passed verification in the environment before.",
     )
-    error_rate = _amount("Most errors", "Such as 1%. With no limit at all, 5%.")
-    error_rate_increase = _amount("Most rise in errors", "1% lets 2% become 3%.")
-    latency = _amount("Most latency", "The 95th percentile, such as 250ms.")
-    latency_increase = _amount("Most rise in latency", "20% lets 100ms become 120ms.")
-    first_token = _amount("Most time to first token", "Such as 2s. For vLLM and SGLang.")
-    first_token_increase = _amount("Most rise in that time", "Such as 20%.")
+    error_rate = _amount("Error rate, at most", "Such as 1%. If you verify with no limit: 5%.")
+    error_rate_increase = _amount("Rise in errors, at most", "1% lets 2% become 3%.")
+    latency = _amount("Latency, at most", "The 95th percentile, such as 250ms.")
+    latency_increase = _amount("Rise in latency, at most", "20% lets 100ms become 120ms.")
+    first_token = _amount("Time to first token, at most", "Such as 2s. For vLLM and SGLang.")
+    first_token_increase = _amount("Rise in that time, at most", "Such as 20%.")
     soak = _amount("Watch for", "Once the pods are ready. Empty: 5m.")
     min_requests = forms.IntegerField(
-        label="Fewest requests", min_value=1, required=False, help_text="Fewer are inconclusive. Empty: 20."
+        label="Requests, at least", min_value=1, required=False, help_text="Fewer are inconclusive. Empty: 20."
     )
     ready_within = _amount("Pods ready within", "Such as 20m.")
     rollback = forms.BooleanField(label="Roll back by itself on a failed verdict", required=False)
@@ -108,7 +109,7 @@ class RulesForm(FoldedForm):
             names = {path: name for name, path in _VERIFICATION.items()}
             for problem in error.problems:
                 path, _, message = problem.message.partition(": ")
-                self.add_error(names.get(path), f"This {message}" if path in names else problem.message)
+                self.add_error(names.get(path), f"{capfirst(message)}." if path in names else problem.message)
 
 
 class NewEnvironmentForm(RulesForm):
