@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 
 from controlplane.domain.diffs.noise import without_hash
-from controlplane.domain.diffs.writing import objects_diff as objects_diff
-from controlplane.domain.diffs.writing import text_diff as text_diff
 from controlplane.domain.json_types import JsonObject
 from controlplane.domain.kinds import key_of, title_of
 from controlplane.domain.ownership import is_never_deleted
