@@ -6,6 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from apps.configs.models import Service
+from apps.drift.models import Healing
 from tests.support.browser import review
 from tests.support.documents import answer, preset, propose, service
 from tests.support.waiting import wait_for
@@ -93,6 +94,22 @@ def test_a_refused_bulk_action_keeps_the_ticks_and_stays_on_this_site(client, ap
 
     assert page.redirect_chain == [("/services/", 302)]
     assert ("is being deleted" in page.text, page.context["ticked"]) == (True, [ticked])
+
+
+def test_ticked_services_are_held_reverted_and_exported(client, api, cast, places):
+    propose(api(cast.editor), service("a") + service("b"), ["staging"])
+    ticked = Service.objects.get(name="a").pk
+    client.force_login(cast.editor)
+
+    def press(button):
+        return client.post("/services/bulk/", {"do": button, "services": ticked}, follow=True)
+
+    assert "The drift of 1 service is held" in press("hold:120").text
+    assert Healing.objects.get().held_until
+    assert "being put back" in press("revert").text
+    assert not Healing.objects.get().held_until
+    assert press("export").context["total"] == 1
+    assert "choose what to do" in press("scale").text
 
 
 def test_services_are_found_ticked_restarted_scaled_stopped_and_started(site, visit, live_server):

@@ -134,7 +134,8 @@ def _checked(
         # A silent planner is taken for dead.
         on_progress(PlanStep.DRY_RUN, len(work), len(work))
         if item.action == Action.UPDATE:
-            item.summary += describe_rollout(item.objects_to_apply, restarts=item.restarts)
+            before = item.base_revision.rendering.objects_to_apply if item.base_revision else []
+            item.summary += describe_rollout(item.objects_to_apply, restarts=item.restarts, before=before)
         if lack:
             item.warnings.append(asdict(Problem(f"{lack} It will wait for that.")))
     return [*(item for item, _ in planned), *deletions]
