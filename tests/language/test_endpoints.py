@@ -144,3 +144,18 @@ def test_a_name_stays_one_word_in_a_shell_and_a_key_is_never_shown():
 @pytest.mark.parametrize("example", EXAMPLES, ids=lambda path: path.name)
 def test_every_example_can_be_reached(example):
     assert "port-forward" in endpoint(render_file(example.read_text())).port_forward
+
+
+@pytest.mark.parametrize(
+    ("kind", "spec"),
+    [
+        ("Service", {"ports": [{"name": 5, "port": [1]}]}),
+        ("Ingress", None),
+        ("Ingress", {"tls": [{"hosts": 5}]}),
+        ("HTTPRoute", {"hostnames": 5, "parentRefs": [{"sectionName": 5}]}),
+    ],
+)
+def test_what_a_patch_has_spoilt_is_passed_over(kind, spec):
+    routing = {"ingress": {"host": "a.example.com"}, "gateway": {"name": "edge"}}
+    found = of("vllm", routing=routing, patches=[{"kind": kind, "patch": {"spec": spec}}])
+    assert found.port_forward.endswith("demo 8080:8000")

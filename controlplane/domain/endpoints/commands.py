@@ -50,7 +50,7 @@ def endpoint_of(
             Command(each.purpose, _curl(f"{scheme}://localhost:{LOCAL_PORT}", each, needs_key=needs_key), each.to_adapt)
             for each in _samples(spec, objects, pod)
         ],
-        notes=_notes(objects, entrance, pod),
+        notes=_notes(spec, objects, entrance, pod),
     )
 
 
@@ -95,9 +95,13 @@ def _curl(base: str, request: SampleRequest, *, needs_key: bool) -> str:
     return " \\\n  ".join(parts)
 
 
-def _notes(objects: Sequence[JsonObject], entrance: Entrance, pod: ServingPod) -> list[str]:
+def _notes(spec: JsonObject, objects: Sequence[JsonObject], entrance: Entrance, pod: ServingPod) -> list[str]:
     on_kserve = target_of(objects).name == "kserve"
+    is_nameless = "imported" in spec and not (
+        on_kserve or pod.invocation.runtime.is_custom or pod.invocation.model_id()
+    )
     notes = {
+        "Its container does not name the model, so modelId stands in. The server may know another name.": is_nameless,
         "None of its objects is a Service for its HTTP port.": entrance.service is None and not on_kserve,
         "KServe makes its Service, and puts any outside address in the resource's status.url.": on_kserve,
         "These go straight to a decode pod. Only requests through the gateway's scheduler use the prefill pods.": (

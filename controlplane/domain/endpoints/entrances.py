@@ -60,7 +60,7 @@ class ServingPod:
     def target_of(self, service_port: JsonObject) -> int | None:
         target = service_port.get("targetPort", service_port["port"])
         numbers = {each.get("name"): each["containerPort"] for each in self.ports}
-        return target if isinstance(target, int) else numbers.get(target)
+        return target if isinstance(target, int) else numbers.get(str(target))
 
 
 @dataclass(frozen=True)
@@ -93,10 +93,11 @@ def entrance_of(objects: Sequence[JsonObject], pod: ServingPod) -> Entrance:
 def _http_port(service: JsonObject, pod: ServingPod) -> JsonObject | None:
     """The one that leads to the server's own, or else one that may lead to a proxy in front of it."""
     others = {pod.port("grpc"), pod.port("metrics")} - {None, pod.port("http")}
-    ports = [each for each in members_at(service, "spec", "ports") if pod.target_of(each) not in others]
+    numbered = (each for each in members_at(service, "spec", "ports") if isinstance(each.get("port"), int))
+    ports = [each for each in numbered if pod.target_of(each) not in others]
     return min(
         ports,
-        key=lambda port: (pod.target_of(port) != pod.port("http"), not port.get("name", "").startswith("http")),
+        key=lambda port: (pod.target_of(port) != pod.port("http"), not str(port.get("name")).startswith("http")),
         default=None,
     )
 
