@@ -38,6 +38,8 @@ def test_faults_are_told_before_a_cluster_is_chosen(ask):
     assert (
         'data-input="spec.modelUri"' in ask(live="", mode="form", manifest=service(), **{"spec.modelUri": ""})["plan"]
     )
+    autoscaled = ask(live="", mode="form", manifest=service(), **{"spec.deployment.autoscaling": "on"})
+    assert "Max replicas</a>: <span>is required" in autoscaled["plan"]
     assert 'data-input="clusters"' in ask(manifest=service())["plan"]
     assert 'data-input="not_before"' in ask(manifest=service(), clusters="staging", not_before="soon")["plan"]
 

@@ -224,6 +224,7 @@ def test_a_fault_finds_its_field_even_below_a_removed_row():
         "spec.deployment.tolerations[0]": "spec.deployment.tolerations[0].key",
         "spec.deployment.args[1]": "spec.deployment.args",
         "spec.deployment.parallelism": "spec.deployment.parallelism.tensor",
+        "spec.deployment.autoscaling": "spec.deployment.autoscaling.maxReplicas",
         "spec.deployment.resources": None,
         "spec.patches[0].patch": None,
     }

@@ -14,6 +14,9 @@ def field_for(place: str | None, names: Collection[str], rows: Mapping[str, str]
         row = rows.get(member[0], member[0])
         nearest = (row + place[member.end() :], f"{row}.key", f"{row}.name", row.rpartition("[")[0])
         return next((name for name in nearest if name in names), None)
+    # The one thing that autoscaling cannot do without.
+    if f"{place}.maxReplicas" in names:
+        return f"{place}.maxReplicas"
     if place in names:
         return place
     # A fault of a whole section, such as `parallelism`, goes to its field if it has just one.

@@ -18,6 +18,7 @@ export function attachYaml(field) {
     value: field.value,
     mode: "ace/mode/yaml",
     newLineMode: "unix",
+    wrap: true,
     tabSize: 2,
     useSoftTabs: true,
     showPrintMargin: false,

@@ -16,6 +16,8 @@ from controlplane.domain.errors import Problem
 
 FORCE_LABEL = "Force: bring back what a rollback or a hotfix replaced"
 FORM, YAML = "form", "yaml"
+# Left empty, these get messages that are worded for YAML.
+_REQUIRED = ("metadata.name", ".maxReplicas")
 _RARELY_USED = ("not_before", "wave_size", "upgrade", "force")
 
 
@@ -139,8 +141,8 @@ class Typed:
             name = field_for(problem.field, names, self.posted_rows) if self.form else None
             option = "namespace" if self.form and problem.field == "metadata.namespace" else problem.field
             if self.form and name and (name != "metadata.namespace" or self.form.values[name]):
-                is_nameless = name == "metadata.name" and not self.form.values[name]
-                message = "is required" if is_nameless else problem.message
+                is_missing = name.endswith(_REQUIRED) and not self.form.values.get(name)
+                message = "is required" if is_missing else problem.message
                 placed.append({"input": name, "label": labels.get(name.partition("[")[0], name), "message": message})
             elif option and option in options.fields:
                 placed.append({"input": option, "label": str(options[option].label), "message": problem.message})
