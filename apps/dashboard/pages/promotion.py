@@ -80,6 +80,8 @@ def _form(request: PageRequest, service: Service, onward: list[Namespace]) -> Pr
         form.fields[name].choices = offered  # type: ignore[attr-defined]
     if len(environments) < 2:
         del form.fields["wave_size"]
+    if {each.name for each in onward} == {service.namespace.name}:
+        del form.fields["namespace"]
     return form
 
 
