@@ -25,7 +25,7 @@ def target_of(change_id: int) -> str:
 def trail_of(events: QuerySet[AuditEvent], service: Service) -> QuerySet[AuditEvent]:
     """A change leaves an event at each of its gates. Those of other teams, environments and services are left out."""
     rows = list(items_of(service).values_list("change", "gate__team__name", "gate__environment__name"))
-    changes, teams, environments = ({row[column] for row in rows} for column in range(3))
+    changes, teams, environments = {row[0] for row in rows}, {row[1] for row in rows}, {row[2] for row in rows}
     here = Q(
         ~Q(detail__has_key="environment"), *(Q(detail__environment=each) for each in environments), _connector=Q.OR
     )

@@ -60,7 +60,7 @@ def _excerpt(name: str, row: type[serializers.Serializer[Any]], help_text: str) 
         "count": serializers.IntegerField(),
         "results": row(source="rows", many=True, help_text=f"The first {SHOWN}."),
     }
-    return inline_serializer(f"Attention{name}", fields, help_text=help_text)  # type: ignore[no-any-return]
+    return inline_serializer(f"Attention{name}", fields, help_text=help_text)
 
 
 class AttentionSerializer(serializers.Serializer[Any]):

@@ -12,14 +12,14 @@ from apps.api.base import Route
 from apps.api.routes.drift import DifferenceSerializer
 from apps.changes.presenting import OrNull
 from apps.configs.queries import get_service
-from apps.releases.timeline import KINDS, Entry, Topic, entries_of, timeline_events
+from apps.releases.timeline import KINDS, Topic, entries_of, timeline_events
 
 
 class TimelineQuerySerializer(serializers.Serializer[Any]):
     topic = serializers.ChoiceField(Topic.values, required=False, help_text="Default: all of them.")
 
 
-class TimelineEntrySerializer(serializers.Serializer[Entry]):
+class TimelineEntrySerializer(serializers.Serializer[Any]):
     id = serializers.IntegerField(help_text="Of the audit event.")
     at = serializers.DateTimeField()
     kind = serializers.CharField(help_text=f"One of {', '.join(KINDS)}. More may be added.")
