@@ -20,6 +20,8 @@ PYTEST = ("-q", "--numprocesses=3", "--dist=loadfile")
 
 def tool(*words, **environment):
     environment = {**os.environ, "DJANGO_SETTINGS_MODULE": "tests.settings", **environment}
+    # The tests start hundreds of processes, each of which would compile the product again.
+    environment.pop("PYTHONDONTWRITEBYTECODE", None)
     return subprocess.run([Path(sys.executable).parent / words[0], *words[1:]], env=environment).returncode == 0
 
 
