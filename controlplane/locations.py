@@ -3,6 +3,7 @@
 import os
 from pathlib import Path
 
+DATABASE_FILE = "modelward.sqlite3"
 _PACKAGE = Path(__file__).resolve().parent
 
 

@@ -10,7 +10,7 @@ import dj_database_url
 
 from controlplane import variables
 from controlplane.keys import stored_key
-from controlplane.locations import default_data_dir, shipped
+from controlplane.locations import DATABASE_FILE, default_data_dir, shipped
 from controlplane.login_settings import *  # noqa: F403
 
 DATA_DIR = Path(variables.text("DATA_DIR") or default_data_dir()).expanduser().resolve()
@@ -91,7 +91,7 @@ if os.environ.get("DATABASE_URL"):
     elif not DATABASES["default"]["ENGINE"].endswith("sqlite3"):
         variables.stop("DATABASE_URL", "Only PostgreSQL and SQLite are supported.")
 else:
-    DATABASES = {"default": {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA_DIR / "modelward.sqlite3"}}
+    DATABASES = {"default": {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA_DIR / DATABASE_FILE}}
 if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
     # Without IMMEDIATE, a transaction that reads and then writes fails at once when another one writes.
     DATABASES["default"]["OPTIONS"] = {

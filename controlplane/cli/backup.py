@@ -13,6 +13,7 @@ from controlplane.cli import stored_data
 from controlplane.cli.embedded import say
 from controlplane.domain.backup_file import Reader
 from controlplane.domain.errors import InvalidInput, ModelwardError
+from controlplane.locations import DATABASE_FILE
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -22,7 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     data_dir = stored_data.data_dir_of(arguments)
-    if stored_data.is_embedded() and not (data_dir / "modelward.sqlite3").exists():
+    if stored_data.is_embedded() and not (data_dir / DATABASE_FILE).exists():
         raise InvalidInput(f"There is no database in {data_dir}. Give --data-dir, or set DATABASE_URL.")
     try:
         with _destination(arguments.file) as file, stored_data.opened(data_dir):

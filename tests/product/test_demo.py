@@ -147,6 +147,16 @@ def test_a_second_demo_on_the_same_port_or_directory_says_so_in_one_line(demo, m
     assert (demo.data_dir / "demo.json").exists()
 
 
+def test_the_data_of_a_real_installation_is_left_alone(modelward, tmp_path):
+    (tmp_path / "real").mkdir()
+    (tmp_path / "real/modelward.sqlite3").touch()
+    command = modelward("demo", "--data-dir", tmp_path / "real", "--port", 0)
+    wait_for(lambda: command.output, "the first line")
+    assert "is not a demo's" in command.output
+    assert command.process.wait(60) == 1
+    assert not (tmp_path / "real/sandbox").exists()
+
+
 def test_kill_and_sigterm_leave_nothing_running_and_the_next_start_keeps_the_data(demo):
     before, logins = demo.service("iris", "production"), demo.summary["users"]
     changes, drift = demo.changes(), demo.service("fraud-score", "production")["sync"]

@@ -7,10 +7,13 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from controlplane.cli import embedded
-from controlplane.locations import default_data_dir
+from controlplane.domain.errors import ModelwardError
+from controlplane.locations import DATABASE_FILE, default_data_dir
 
 # The demo must never seed a real installation that the shell happens to be set up for.
 _OUTSIDE_SETTINGS = ("DATABASE_URL", "REDIS_URL", "MODELWARD_URL", "MODELWARD_ALLOWED_NETWORKS")
+# Written before the database is, so it also marks a folder as a demo's.
+_EXTRAS_FILE = "extras.json"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -24,6 +27,7 @@ def run(arguments: argparse.Namespace) -> int:
     for name in _OUTSIDE_SETTINGS:
         os.environ.pop(name, None)
     with embedded.claim(arguments.data_dir, arguments.port) as product:
+        _refuse_real_data(product.data_dir)
         from controlplane.cli.demo import operators
         from controlplane.sandbox import Sandbox
         from controlplane.sandbox.private_files import write_private
@@ -32,7 +36,7 @@ def run(arguments: argparse.Namespace) -> int:
         summary = product.data_dir / "demo.json"
         summary.unlink(missing_ok=True)
         # An extra stays for later starts, or its server would stop running.
-        remembered = product.data_dir / "extras.json"
+        remembered = product.data_dir / _EXTRAS_FILE
         earlier = json.loads(remembered.read_text()) if remembered.exists() else []
         extras = sorted({"llama.cpp", *earlier, *arguments.extras})
         write_private(remembered, json.dumps(extras))
@@ -63,6 +67,12 @@ def run(arguments: argparse.Namespace) -> int:
                 embedded.wait_for_signal()
                 summary.unlink(missing_ok=True)
     return 0
+
+
+def _refuse_real_data(data_dir: Path) -> None:
+    """The demo would reset the admin's password there, and point clusters of its own names at the sandbox."""
+    if (data_dir / DATABASE_FILE).exists() and not (data_dir / _EXTRAS_FILE).exists():
+        raise ModelwardError(f"{data_dir} holds a database that is not a demo's. Choose another --data-dir.")
 
 
 def _welcome(url: str, logins: dict[str, dict[str, str]], summary: Path, servers: list[str]) -> None:
