@@ -1,8 +1,10 @@
-"""Headers that every response carries."""
+"""What is done to every response: its security header, and compression."""
 
 from collections.abc import Callable
 
 from django.http import HttpRequest, HttpResponse
+from django.http.response import HttpResponseBase
+from django.middleware.gzip import GZipMiddleware
 
 Handler = Callable[[HttpRequest], HttpResponse]
 
@@ -20,3 +22,17 @@ def content_security_policy(get_response: Handler) -> Handler:
         return response
 
     return add_header
+
+
+class Compression(GZipMiddleware):
+    """Django's own would also compress a part of a file, the empty body of a 304, and a backup once more."""
+
+    def process_request(self, request: HttpRequest) -> None:
+        # Compressing makes an ETag weak, and WhiteNoise knows a file only by its strong one.
+        if known := request.META.get("HTTP_IF_NONE_MATCH"):
+            request.META["HTTP_IF_NONE_MATCH"] = known.removeprefix("W/")
+
+    def process_response(self, request: HttpRequest, response: HttpResponseBase) -> HttpResponseBase:
+        if response.status_code in (206, 304, 416) or response.get("Content-Type") == "application/gzip":
+            return response
+        return super().process_response(request, response)

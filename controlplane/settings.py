@@ -147,7 +147,7 @@ MIDDLEWARE = [
     "apps.operations.middleware.log_requests",
     "django.middleware.security.SecurityMiddleware",
     "controlplane.middleware.content_security_policy",
-    "django.middleware.gzip.GZipMiddleware",
+    "controlplane.middleware.Compression",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
