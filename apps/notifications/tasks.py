@@ -19,7 +19,6 @@ LEASE = timedelta(minutes=2)
 MAX_LANES = 4
 BATCH = 50
 LANE_REST = timedelta(seconds=10)
-LOG_LIFE = timedelta(days=30)
 
 
 def _pending() -> QuerySet[Delivery]:
@@ -50,7 +49,6 @@ def deliver(ids: list[int]) -> None:
                 due_at=rest, queued_until=None
             )
             break
-    Delivery.objects.filter(created_at__lt=timezone.now() - LOG_LIFE).exclude(state=State.PENDING).delete()
 
 
 def _claim(delivery_id: int) -> Delivery | None:

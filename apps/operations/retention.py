@@ -18,10 +18,12 @@ from apps.configs.models import PresetVersion, Rendering, Revision, Service
 from apps.drift.models import DriftEpisode
 from apps.metrics.capacity import MOST_DAYS
 from apps.metrics.models import GpuDay
+from apps.notifications.models import Delivery, State
 
 _BATCH = 500
 # A change can have a thousand items, and a service as many revisions.
 _SMALL_BATCH = 10
+_KEEP_DELIVERIES = timedelta(days=30)
 
 
 def remove_some(now: datetime) -> bool:
@@ -37,6 +39,7 @@ def remove_some(now: datetime) -> bool:
 def _expired(now: datetime) -> Iterator[QuerySet[Any]]:
     yield Session.objects.filter(expire_date__lt=now)
     yield GpuDay.objects.filter(day__lt=now.date() - timedelta(days=MOST_DAYS))
+    yield Delivery.objects.filter(created_at__lt=now - _KEEP_DELIVERIES).exclude(state=State.PENDING)
     if settings.KEEP_DRIFT_DAYS:
         yield DriftEpisode.objects.filter(ended_at__lt=now - timedelta(days=settings.KEEP_DRIFT_DAYS))
     if settings.KEEP_CHANGES_DAYS:

@@ -220,10 +220,8 @@ def test_an_idle_sweep_is_one_query(db, django_assert_num_queries):
         tasks.sweep()
 
 
-def test_a_deleted_channel_gets_nothing_more_and_old_entries_go(api, cast, add_channel, receiver, work):
+def test_a_deleted_channel_gets_nothing_more(api, cast, add_channel, receiver, work):
     made = add_channel()
-    announce(cast.ml, title="old")
-    Delivery.objects.update(state="sent", created_at=timezone.now() - timedelta(days=31))
     announce(cast.ml)
     api(cast.owner).delete(f"notifications/channels/{made.data['id']}/")
     work()

@@ -10,6 +10,7 @@ from apps.changes.models import Change, Gate, Item
 from apps.changes.restoring import last_healthy
 from apps.configs.models import Rendering, Revision, Service
 from apps.drift.models import DriftEpisode
+from apps.notifications.models import Delivery
 from apps.operations import retention
 from tests.support.documents import answer, propose, service
 
@@ -101,6 +102,14 @@ def test_only_drift_that_has_ended_goes(editor):
         DriftEpisode.objects.create(**common, ended_at=ended_at)
     age()
     assert set(DriftEpisode.objects.values_list("ended_at", flat=True)) == {LATER, None}
+
+
+def test_old_notifications_go_although_no_new_one_is_sent(db):
+    now = timezone.now()
+    for state, days in [("sent", 31), ("failed", 31), ("pending", 31), ("sent", 29)]:
+        Delivery.objects.create(state=state, title=f"{state} {days}", created_at=now - timedelta(days=days))
+    age(now)
+    assert {each.title for each in Delivery.objects.all()} == {"pending 31", "sent 29"}
 
 
 def test_the_audit_trail_ages_only_when_asked_and_says_so(db, settings):
