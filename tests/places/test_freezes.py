@@ -128,7 +128,7 @@ def test_removing_a_freeze_opens_the_environment_and_is_audited(admin, places):
 
     assert admin.get("environments/production/").json()["frozen"] is None
     events = AuditEvent.objects.filter(target="production")
-    assert [(event.action, event.detail["reason"]) for event in events] == [
-        ("freeze.removed", "Incident"),
-        ("freeze.added", "Incident"),
+    assert [(event.action, event.detail["id"], event.detail["reason"]) for event in events] == [
+        ("freeze.removed", freeze["id"], "Incident"),
+        ("freeze.added", freeze["id"], "Incident"),
     ]

@@ -115,7 +115,7 @@ def _columns_of(schedule: Schedule) -> dict[str, Any]:
 
 def _record_freeze(actor: User, action: str, freeze: Freeze) -> None:
     schedule = {key: plain(value) for key, value in asdict(freeze.schedule).items() if value}
-    record(actor, action, freeze.environment, reason=freeze.reason, **schedule)
+    record(actor, action, freeze.environment, id=freeze.pk, reason=freeze.reason, **schedule)
 
 
 def _require_sound_rules(environment: Environment) -> None:
