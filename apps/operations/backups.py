@@ -42,7 +42,8 @@ _Hidden = Mapping[tuple[str, str], str]
 
 def back_up(file: IO[bytes]) -> int:
     """Returns the number of rows. They are of one moment, and nobody waits while they are read."""
-    rows = _write(file, hidden={})
+    with startup.without_migrations(wait=True):
+        rows = _write(file, hidden={})
     # A read-only replica can be backed up too.
     with suppress(DatabaseError):
         record(SHELL, "backup.made", "the database", rows=rows)
@@ -52,7 +53,8 @@ def back_up(file: IO[bytes]) -> int:
 def backup_for_download(*, actor: User) -> tuple[str, IO[bytes]]:
     """A name and a temporary file. A site admin may read all that it holds, so it holds no password hash."""
     require_admin(actor)
-    with ExitStack() as on_failure:
+    # Waiting would hold one of the web server's threads for as long as the migration takes.
+    with startup.without_migrations(wait=False), ExitStack() as on_failure:
         file = on_failure.enter_context(tempfile.TemporaryFile())
         rows = _write(file, hidden={("accounts.user", "password"): UNUSABLE_PASSWORD_PREFIX})
         record(actor, "backup.made", "the database", rows=rows, downloaded=True)
@@ -62,9 +64,10 @@ def backup_for_download(*, actor: User) -> tuple[str, IO[bytes]]:
 
 
 def _write(file: IO[bytes], hidden: _Hidden) -> int:
-    with startup.migration_lock(), _snapshot():
-        startup.count_unapplied()
+    with _snapshot():
         executor = MigrationExecutor(connection)
+        if problem := startup.too_new(executor.loader):
+            raise Conflict(problem)
         applied = sorted(node for node in executor.loader.applied_migrations if node[0] in _own_apps())
         if not applied:
             raise Conflict("This database holds no Modelward data. Check DATABASE_URL or --data-dir.")

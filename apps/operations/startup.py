@@ -8,10 +8,12 @@ from django.conf import settings
 from django.core.management import call_command
 from django.db import DatabaseError, connection
 from django.db.migrations.executor import MigrationExecutor
+from django.db.migrations.loader import MigrationLoader
 
 from apps.accounts.rotation import unreadable_with
 from apps.operations.restores import noticing
 from controlplane import variables
+from controlplane.domain.errors import Conflict
 from controlplane.domain.redaction import redact_text
 
 _MIGRATION_LOCK = int.from_bytes(b"modelwrd")
@@ -26,7 +28,7 @@ def migrate(wait_seconds: float = 0) -> int:
     _wait_for_database(wait_seconds, migrated=False)
     try:
         with migration_lock():
-            count = count_unapplied()
+            count = _count_unapplied()
             if count:
                 call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
     except DatabaseError as error:
@@ -59,6 +61,25 @@ def migration_lock() -> Iterator[None]:
         connection.cursor().execute("SELECT pg_advisory_unlock(%s)", [_MIGRATION_LOCK])
 
 
+@contextmanager
+def without_migrations(*, wait: bool) -> Iterator[None]:
+    """Keeps migrations and restores out. Any number of readers may do so at once."""
+    if connection.vendor != "postgresql":
+        yield
+        return
+    with connection.cursor() as cursor:
+        if wait:
+            cursor.execute("SELECT pg_advisory_lock_shared(%s)", [_MIGRATION_LOCK])
+        else:
+            cursor.execute("SELECT pg_try_advisory_lock_shared(%s)", [_MIGRATION_LOCK])
+            if not cursor.fetchone()[0]:
+                raise Conflict("A migration or a restore is running. Try again when it has ended.")
+    try:
+        yield
+    finally:
+        connection.cursor().execute("SELECT pg_advisory_unlock_shared(%s)", [_MIGRATION_LOCK])
+
+
 def _wait_for_database(seconds: float, *, migrated: bool) -> None:
     deadline = time.monotonic() + seconds
     while problem := _problem(migrated):
@@ -71,23 +92,27 @@ def _wait_for_database(seconds: float, *, migrated: bool) -> None:
 def _problem(migrated: bool) -> str:
     try:
         connection.ensure_connection()
-        return "The database is not up to date. Run: modelward migrate" if migrated and count_unapplied() else ""
+        return "The database is not up to date. Run: modelward migrate" if migrated and _count_unapplied() else ""
     except DatabaseError as error:
         return f"The database cannot be opened: {cause_of(error)}. {_REMEDIES[connection.vendor]}"
 
 
-def count_unapplied() -> int:
-    """Stops at a database that is newer than this code."""
+def _count_unapplied() -> int:
     executor = MigrationExecutor(connection)
-    loader = executor.loader
+    if problem := too_new(executor.loader):
+        variables.stop(_database(), problem)
+    return len(executor.migration_plan(executor.loader.graph.leaf_nodes()))
+
+
+def too_new(loader: MigrationLoader) -> str:
+    """Empty unless the database is newer than this code."""
     replaced = {old for migration in loader.replacements.values() for old in migration.replaces}
     if unknown := sorted(loader.applied_migrations.keys() - loader.disk_migrations.keys() - replaced):
-        variables.stop(
-            _database(),
+        return (
             f"A newer Modelward has upgraded this database ({'.'.join(unknown[0])}). "
-            "Run that version, or restore a backup from before the upgrade.",
+            "Run that version, or restore a backup from before the upgrade."
         )
-    return len(executor.migration_plan(loader.graph.leaf_nodes()))
+    return ""
 
 
 def _require_keys() -> None:

@@ -85,8 +85,8 @@ def test_a_backup_is_of_one_moment_and_keeps_no_writer_waiting(cast, back_up, mo
         record(SHELL, "team.created", Team.objects.create(name="meanwhile"))
         connection.close()
 
-    def content(state, original=backups._content):
-        parts = original(state)
+    def content(*arguments, original=backups._content):
+        parts = original(*arguments)
         yield next(parts)
         writer = threading.Thread(target=write_meanwhile)
         writer.start()
