@@ -66,7 +66,7 @@ def update_user(
     changed = {field: value for field, value in wanted.items() if value not in (None, getattr(user, field))}
     User.objects.filter(pk=user.pk).update(**changed)
     if "email" in changed:
-        record(actor, "user.email_changed", user, before=user.email, after=email)
+        record(actor, "user.email_changed", user, email={"from": user.email, "to": email})
     if "is_superuser" in changed:
         record(actor, "user.promoted" if is_admin else "user.demoted", user)
     if "is_active" in changed:
@@ -92,6 +92,6 @@ def set_own_email(*, actor: User, email: str) -> None:
     if actor.is_robot or actor.uses_oidc:
         raise Forbidden("Only people who sign in with a password set their address here.")
     if email != actor.email:
-        record(actor, "user.email_changed", actor, before=actor.email, after=email)
+        record(actor, "user.email_changed", actor, email={"from": actor.email, "to": email})
         actor.email = email
         actor.save(update_fields=["email"])

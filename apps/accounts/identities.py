@@ -26,7 +26,7 @@ def user_for(claims: Claims, invitation: str = "") -> User:
     if not user.is_active:
         raise Forbidden("Your account is deactivated. Ask a site admin.")
     if user.email != claims.email:
-        record(IDENTITY_PROVIDER, "user.email_changed", user, before=user.email, after=claims.email)
+        record(IDENTITY_PROVIDER, "user.email_changed", user, email={"from": user.email, "to": claims.email})
         user.email = claims.email
         user.save(update_fields=["email"])
     identity.groups = sorted(claims.groups)

@@ -95,7 +95,7 @@ def assign_role(actor: object, user: User, team: Team, role: str, *, from_groups
     if created:
         record(actor, f"{_subject(user)}.added", user, team=team, role=role)
     elif membership.role != role:
-        record(actor, f"{_subject(user)}.role_changed", user, team=team, before=membership.role, after=role)
+        record(actor, f"{_subject(user)}.role_changed", user, team=team, role={"from": membership.role, "to": role})
         membership.role = role
         membership.save(update_fields=["role"])
     return membership

@@ -44,13 +44,14 @@ def update_channel(*, actor: User, channel: Channel, url: str = "", **values: An
     """A new URL gets a new signing secret, so that the old receiver cannot forge messages to the new one."""
     require_manager(actor, channel.team)
     changed = {field: value for field, value in values.items() if getattr(channel, field) != value}
+    changes = {field: {"from": getattr(channel, field), "to": value} for field, value in changed.items()}
     for field, value in changed.items():
         setattr(channel, field, value)
     secret = _set_url(actor, channel, url) if url else ""
     _check(channel)
     if changed or url:
         channel.save(update_fields=[*changed, *(["credentials"] if url else [])])
-        record(actor, "channel.updated", channel, team=channel.team, id=channel.pk, new_url=bool(url), **changed)
+        record(actor, "channel.updated", channel, team=channel.team, id=channel.pk, new_url=bool(url), **changes)
     return channel, secret
 
 

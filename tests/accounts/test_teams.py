@@ -57,7 +57,8 @@ def test_an_owner_changes_and_removes_members_and_the_trail_says_so(api, cast):
     assert roles(api, cast)["viewer"] == "approver"
     assert api(cast.editor).get("teams/ml/").status_code == 404
     event = AuditEvent.objects.get(action="member.role_changed")
-    assert (event.actor, event.target, event.team, event.detail["after"]) == ("owner", "viewer", "ml", "approver")
+    assert (event.actor, event.target, event.team) == ("owner", "viewer", "ml")
+    assert event.detail["role"] == {"from": "viewer", "to": "approver"}
 
 
 def test_an_approver_cannot_manage_members(api, cast):

@@ -88,3 +88,8 @@ def test_an_owners_form_has_no_url_and_ignores_one(cast, client, add_channel):
     client.force_login(cast.owner)
     client.post(f"/{path_of(made)}", {"name": "mine", "events": ["drift"], "url": "https://receiver.invalid/"})
     assert Channel.objects.values_list("name", "credentials").get() == ("mine", sealed)
+
+
+def test_an_edit_of_a_channel_is_audited_with_both_values(api, cast, add_channel):
+    api(cast.owner).patch(f"notifications/channels/{add_channel().data['id']}/", {"enabled": False})
+    assert AuditEvent.objects.get(action="channel.updated").detail["enabled"] == {"from": True, "to": False}

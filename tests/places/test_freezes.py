@@ -132,3 +132,13 @@ def test_removing_a_freeze_opens_the_environment_and_is_audited(admin, places):
         ("freeze.removed", freeze["id"], "Incident"),
         ("freeze.added", freeze["id"], "Incident"),
     ]
+
+
+def test_moving_a_freeze_is_audited_in_iso_times(admin, places):
+    freeze = admin.post(FREEZES, ONCE).json()
+
+    admin.patch(f"{FREEZES}{freeze['id']}/", {"ends_at": "2100-01-03T09:00"})
+
+    moved, added = AuditEvent.objects.filter(action__startswith="freeze.")
+    assert added.detail["starts_at"] == "2100-01-01T00:00:00+00:00"
+    assert moved.detail["ends_at"] == {"from": "2100-01-02T00:00:00+00:00", "to": "2100-01-03T00:00:00+00:00"}

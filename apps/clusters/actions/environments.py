@@ -8,7 +8,7 @@ from django.utils import timezone
 from apps.accounts.access import require_admin
 from apps.accounts.models import Team, User
 from apps.audit.actions import record
-from apps.clusters.actions.rows import is_in_use, plain, require_valid, save_changes, writing
+from apps.clusters.actions.rows import is_in_use, require_valid, save_changes, writing
 from apps.clusters.models import Environment, Freeze
 from controlplane.domain.errors import Conflict, InvalidInput
 from controlplane.domain.freezes import Schedule
@@ -40,7 +40,7 @@ def create_environment(*, actor: User, name: str, **settings: Unpack[Environment
         if Environment.objects.filter(name=name).exists():
             raise Conflict(f"There is already an environment called {name}. Choose another name.")
         environment.save()
-        rules = {key: plain(getattr(environment, key)) for key in EnvironmentSettings.__annotations__}
+        rules = {key: getattr(environment, key) for key in EnvironmentSettings.__annotations__}
         record(actor, "environment.created", environment, **rules)
     return environment
 
@@ -114,7 +114,7 @@ def _columns_of(schedule: Schedule) -> dict[str, Any]:
 
 
 def _record_freeze(actor: User, action: str, freeze: Freeze) -> None:
-    schedule = {key: plain(value) for key, value in asdict(freeze.schedule).items() if value}
+    schedule = {key: value for key, value in asdict(freeze.schedule).items() if value}
     record(actor, action, freeze.environment, id=freeze.pk, reason=freeze.reason, **schedule)
 
 

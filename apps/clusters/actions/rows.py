@@ -36,7 +36,7 @@ def require_valid(row: Model) -> None:
 def save_changes(row: Model, values: Mapping[str, Any]) -> dict[str, dict[str, Any]]:
     """Writes only the columns that differ, since workers own others. Returns their old and new values."""
     changed = {name: value for name, value in values.items() if getattr(row, name) != value}
-    changes = {name: {"from": plain(getattr(row, name)), "to": plain(value)} for name, value in changed.items()}
+    changes = {name: {"from": getattr(row, name), "to": value} for name, value in changed.items()}
     for name, value in changed.items():
         setattr(row, name, value)
     require_valid(row)
@@ -51,8 +51,3 @@ def is_in_use(row: Model) -> bool:
         for relation in row._meta.get_fields(include_hidden=True)
         if isinstance(relation, ForeignObjectRel) and relation.on_delete is PROTECT
     )
-
-
-def plain(value: object) -> object:
-    """As the audit trail holds it."""
-    return value if value is None or isinstance(value, int | list | dict) else str(value)
