@@ -30,7 +30,7 @@ from apps.operations import startup
 from apps.operations.restores.noticing import declare_restore
 from controlplane.domain import backup_file
 from controlplane.domain.backup_file import Header, Reader, Row, Table, damaged
-from controlplane.domain.errors import Conflict, InvalidInput
+from controlplane.domain.errors import Conflict, InvalidInput, Unavailable
 from controlplane.version import VERSION
 
 _BATCH = 200
@@ -53,13 +53,19 @@ def back_up(file: IO[bytes]) -> int:
 def backup_for_download(*, actor: User) -> tuple[str, IO[bytes]]:
     """A name and a temporary file. A site admin may read all that it holds, so it holds no password hash."""
     require_admin(actor)
-    # Waiting would hold one of the web server's threads for as long as the migration takes.
-    with startup.without_migrations(wait=False), ExitStack() as on_failure:
-        file = on_failure.enter_context(tempfile.TemporaryFile())
-        rows = _write(file, hidden={("accounts.user", "password"): UNUSABLE_PASSWORD_PREFIX})
-        record(actor, "backup.made", "the database", rows=rows, downloaded=True)
-        on_failure.pop_all()
-    file.seek(0)
+    try:
+        # Waiting would hold one of the web server's threads for as long as the migration takes.
+        with startup.without_migrations(wait=False), ExitStack() as on_failure:
+            file = on_failure.enter_context(tempfile.TemporaryFile())
+            rows = _write(file, hidden={("accounts.user", "password"): UNUSABLE_PASSWORD_PREFIX})
+            file.seek(0)
+            record(actor, "backup.made", "the database", rows=rows, downloaded=True)
+            on_failure.pop_all()
+    except OSError as error:
+        raise Unavailable(
+            f"The web server cannot write the backup to its temporary folder: {error.strerror}. "
+            "Make room there, or run: modelward backup FILE"
+        ) from None
     return f"modelward-{timezone.now():%Y%m%d-%H%M%S}.jsonl.gz", file
 
 

@@ -1,6 +1,7 @@
 """What a site admin sees of Modelward itself, and the backup that they may download."""
 
 import io
+import tempfile
 
 import pytest
 from django.db import connection
@@ -71,3 +72,9 @@ def test_a_download_waits_for_no_migration_and_leaves_no_lock(transactional_db, 
     finally:
         migrating.close()
         connection.cursor().execute("RESET lock_timeout")
+
+
+def test_a_download_that_cannot_be_written_says_why(transactional_db, cast, api, monkeypatch, tmp_path):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "missing"))
+    assert "temporary folder: No such file" in answer(api(cast.admin).post("system/backup/"), 503)["detail"]
+    assert not AuditEvent.objects.filter(action="backup.made").exists()
