@@ -1,6 +1,7 @@
 """What is done in one step, to one service or to many: all of them, or none."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from apps.accounts.models import User
 from apps.changes.requests import ChangeRequest, Operation
@@ -24,14 +25,16 @@ def operate(
     sizes: Mapping[str, JsonObject] | None = None,
     idempotency_key: str = "",
 ) -> Proposal:
-    """One change, with an item for each service. `sizes` is for scaling."""
-    request = ChangeRequest(
-        operation=operation.value,
-        services=sorted(set(services)),
-        sizes=dict(sizes or {}),
-        idempotency_key=idempotency_key,
-    )
+    """One change, with an item for each service."""
+    request = replace(operation_on(services, operation, sizes), idempotency_key=idempotency_key)
     return propose(actor=actor, request=request)
+
+
+def operation_on(
+    services: Sequence[int], operation: Operation, sizes: Mapping[str, JsonObject] | None = None
+) -> ChangeRequest:
+    """`sizes` is for scaling."""
+    return ChangeRequest(operation=operation.value, services=sorted(set(services)), sizes=dict(sizes or {}))
 
 
 def revert_drift(*, actor: User, services: Sequence[int]) -> None:

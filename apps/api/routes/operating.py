@@ -3,15 +3,17 @@
 from typing import Any
 
 from django.urls import path
-from drf_spectacular.utils import OpenApiParameter, extend_schema
+from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from apps.api.base import Route
-from apps.api.routes.changes.answers import PROPOSED, proposal_answer
-from apps.api.routes.changes.bodies import HeaderSerializer
+from apps.api.routes.changes.answers import PROPOSED, change_answer, proposal_answer
+from apps.api.routes.changes.bodies import IDEMPOTENCY_KEY, DryRunSerializer, idempotency_key_in
 from apps.api.routes.drift import HoldSerializer
+from apps.api.routes.places.fields import Exact
+from apps.changes.planning import make_plan
 from apps.changes.requests import Operation
 from apps.configs.queries import MOST_AT_ONCE, get_editable_service
 from apps.releases import operating
@@ -19,14 +21,14 @@ from controlplane.domain.json_types import JsonObject
 from controlplane.domain.layers.stack import SPLIT_ROLES
 from controlplane.domain.spec.role import MAX_REPLICAS
 
-_KEY = OpenApiParameter("Idempotency-Key", str, "header", description="The same key gives the same change.")
+_OPTIONS: list[Any] = [DryRunSerializer, IDEMPOTENCY_KEY]
 
 
 def _count(least: int, help_text: str) -> serializers.IntegerField:
     return serializers.IntegerField(required=False, min_value=least, max_value=MAX_REPLICAS, help_text=help_text)
 
 
-class SizeSerializer(serializers.Serializer[Any]):
+class SizeSerializer(Exact):
     replicas = _count(0, "For a fixed size.")
     min_replicas = _count(1, "For an autoscaled role.")
     max_replicas = _count(1, "For an autoscaled role.")
@@ -39,7 +41,7 @@ class ScaleSerializer(SizeSerializer):
     decode = SizeSerializer(required=False)
 
 
-class PickedSerializer(serializers.Serializer[Any]):
+class PickedSerializer(Exact):
     services = serializers.ListField(
         child=serializers.IntegerField(),
         min_length=1,
@@ -54,15 +56,24 @@ class PickedHoldSerializer(PickedSerializer, HoldSerializer):
 
 class _Operate(Route):
     operation = Operation.SCALE
+    has_dry_run = True
 
     def propose(self, services: list[int], sizes: dict[str, JsonObject] | None = None) -> Response:
-        key = self.valid(HeaderSerializer, {"idempotency_key": self.request.headers.get("Idempotency-Key", "")})
-        proposal = operating.operate(actor=self.user, operation=self.operation, services=services, sizes=sizes, **key)
+        if self.valid(DryRunSerializer, self.request.query_params)["dry_run"]:
+            wanted = operating.operation_on(services, self.operation, sizes)
+            return change_answer(self.user, make_plan(self.user, wanted))
+        proposal = operating.operate(
+            actor=self.user,
+            operation=self.operation,
+            services=services,
+            sizes=sizes,
+            idempotency_key=idempotency_key_in(self.request),
+        )
         return proposal_answer(self.user, proposal)
 
 
 class Scale(_Operate):
-    @extend_schema(request=ScaleSerializer, parameters=[_KEY], responses=PROPOSED)
+    @extend_schema(request=ScaleSerializer, parameters=_OPTIONS, responses=PROPOSED)
     def post(self, request: Request, id: int) -> Response:
         """Propose another size."""
         service, body = get_editable_service(self.user, id), self.valid(ScaleSerializer)
@@ -71,14 +82,16 @@ class Scale(_Operate):
 
 
 class OperateOne(_Operate):
-    @extend_schema(request=None, parameters=[_KEY], responses=PROPOSED)
+    @extend_schema(request=None, parameters=_OPTIONS, responses=PROPOSED)
     def post(self, request: Request, id: int) -> Response:
         """Propose it. `stop` scales to zero, `start` goes back to the size before, and `restart` replaces the pods."""
-        return self.propose([get_editable_service(self.user, id).pk])
+        service = get_editable_service(self.user, id)
+        self.valid(Exact)
+        return self.propose([service.pk])
 
 
 class OperateMany(_Operate):
-    @extend_schema(request=PickedSerializer, parameters=[_KEY], responses=PROPOSED)
+    @extend_schema(request=PickedSerializer, parameters=_OPTIONS, responses=PROPOSED)
     def post(self, request: Request) -> Response:
         """Propose one change with an item for each service. `upgrade` moves to the latest preset and defaults."""
         return self.propose(self.valid(PickedSerializer)["services"])

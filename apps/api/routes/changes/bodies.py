@@ -5,14 +5,18 @@ from collections.abc import Mapping
 from typing import IO, Any
 
 from django.core.validators import URLValidator
+from drf_spectacular.utils import OpenApiParameter
 from rest_framework import serializers
 from rest_framework.parsers import BaseParser
+from rest_framework.request import Request
 
 from apps.api.parsers import JsonParser, read_body
 from apps.changes.requests import MAX_REVISION, MAX_WAVE_SIZE
 from controlplane.domain.documents import decode
 from controlplane.domain.importing.tools import TOOLS
 from controlplane.domain.names import SHORT_NAME
+
+IDEMPOTENCY_KEY = OpenApiParameter("Idempotency-Key", str, "header", description="The same key gives the same change.")
 
 
 class ManifestParser(BaseParser):
@@ -114,3 +118,9 @@ class ProposalQuerySerializer(DryRunSerializer):
 
 class HeaderSerializer(serializers.Serializer[Any]):
     idempotency_key = serializers.CharField(max_length=200, allow_blank=True)
+
+
+def idempotency_key_in(request: Request) -> str:
+    headers = HeaderSerializer(data={"idempotency_key": request.headers.get(IDEMPOTENCY_KEY.name, "")})
+    headers.is_valid(raise_exception=True)
+    return str(headers.validated_data["idempotency_key"])

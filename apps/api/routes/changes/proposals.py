@@ -97,7 +97,7 @@ class Changes(_TakesDocuments):
         parameters=[
             bodies.ProposalQuerySerializer,
             OpenApiParameter("Prefer", str, "header", description=_PREFER),
-            OpenApiParameter("Idempotency-Key", str, "header", description="The same key gives the same change."),
+            bodies.IDEMPOTENCY_KEY,
         ],
         responses={**PROPOSED, 202: OpenApiResponse(BackgroundPlanSerializer, "A plan to poll.")},
     )
@@ -105,8 +105,7 @@ class Changes(_TakesDocuments):
         """Propose documents. For a raw body, the envelope's other fields go in the query."""
         fields = self.fields(bodies.ProposalSerializer)
         dry_run = fields.pop("dry_run") or self.valid(bodies.ProposalQuerySerializer, request.query_params)["dry_run"]
-        key = self.valid(bodies.HeaderSerializer, {"idempotency_key": request.headers.get("Idempotency-Key", "")})
-        wanted = ChangeRequest(**fields, **key)
+        wanted = ChangeRequest(**fields, idempotency_key=bodies.idempotency_key_in(request))
         prefer = request.headers.get("Prefer", "").lower()
         would_wait = re.search(r"\bwait *= *[1-9]", prefer)
         if "respond-async" in prefer and (not would_wait or plan_jobs.is_large(self.user, wanted)):

@@ -14,7 +14,7 @@ class Exact(serializers.Serializer[Any]):
     def to_internal_value(self, data: Any) -> Any:
         if isinstance(data, Mapping) and (unknown := [key for key in data if key not in self.fields]):
             known = ", ".join(name for name, field in self.fields.items() if not field.read_only)
-            message = f"There is no such field. Use one of: {known}."
+            message = f"There is no such field. Use one of: {known}." if known else "This route takes no fields."
             raise serializers.ValidationError({storable(key[:80]): [message] for key in unknown[:10]})
         return super().to_internal_value(data)
 
