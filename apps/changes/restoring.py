@@ -6,12 +6,14 @@ from apps.changes.models import Action, Item, Outcome, Verdict
 from apps.configs.models import Revision, Service
 from apps.configs.renderings import same_result
 from controlplane.domain.content import differs_beyond_scale
+from controlplane.domain.rendering import Place
 
 _HEALTHY = Q(outcome=Outcome.HEALTHY)
 
 
 def last_healthy(service: Service) -> Revision | None:
-    return _newest_before_target(service, _HEALTHY)
+    """A restart that did not help must not make the faulty release the one to go back to."""
+    return _newest_before_target(service, _HEALTHY & ~Q(revision__in=_restarted_since(service)))
 
 
 def last_good(service: Service) -> Revision | None:
@@ -45,6 +47,21 @@ def needs_no_approval(service: Service, revision: Revision) -> bool:
     here = Q(service=service, gate__team=namespace.team_id, gate__environment=namespace.environment_id)
     consent = Q(gate__emergency_by=None, gate__approvals__isnull=False) | Q(gate__emergency_reviewed_by__isnull=False)
     return Item.objects.filter(here, consent, revision__rendering=revision.rendering_id).exists()
+
+
+def _restarted_since(service: Service) -> list[int]:
+    """The ids of the revisions that lead up to the target by restarts alone."""
+    found: list[int] = []
+    later = service.target_revision
+    while later and (mark := Place(**later.rendering.place).last_restart):
+        earlier = service.revisions.filter(number__lt=later.number).select_related("rendering").first()
+        if earlier is None or earlier.rendering.effective_spec != later.rendering.effective_spec:
+            break
+        if Place(**earlier.rendering.place).last_restart >= mark:
+            break
+        found.append(earlier.pk)
+        later = earlier
+    return found
 
 
 def _newest_before_target(service: Service, ran_well: Q) -> Revision | None:

@@ -84,7 +84,8 @@ def amend(
     proposing.require_amendable(actor, change)
     request = replace(request_again(change), **edits)  # type: ignore[arg-type]
     if request.manifest:
-        request = replace(request, delete=None, rollback=None, promote=None, revision=None, operation="")
+        request = replace(request, delete=None, rollback=None, promote=None, revision=None)
+        request = replace(request, operation="", services=[], sizes={})
     plan = make_plan(actor, request, change, on_progress)
     if plan.is_empty:
         raise Conflict("With this edit the change would do nothing. Withdraw it instead.", code="nothing_to_do")

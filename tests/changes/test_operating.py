@@ -10,7 +10,7 @@ from apps.drift.models import Healing
 from controlplane.domain.render.restarts import RESTART_ANNOTATION
 from controlplane.domain.sizes import sizes_of
 from controlplane.domain.targets import pod_templates
-from tests.support.documents import answer, approve, preset, propose, service
+from tests.support.documents import answer, approve, preset, propose, reread, service
 
 LLM = {"runtime": "vllm", "modelUri": "hf://org/model"}
 TWO = {"replicas": 2}
@@ -198,6 +198,86 @@ def test_a_restart_that_is_sent_again_with_its_key_happens_once(places, editor, 
     assert do("restart", **key)["id"] == do("restart", status=200, **key)["id"]
 
 
+@pytest.mark.parametrize(
+    ("operation", "body", "field"),
+    [
+        ("scale", {"max_replicas": 5, "dry_run": True}, "dry_run"),
+        ("scale", {"max_replicas": 5, "minReplicas": 3}, "minReplicas"),
+        ("scale", {"decode": {"replica": 3}}, "decode.replica"),
+        ("restart", {"dry_run": True}, "dry_run"),
+        ("stop", {"not_before": "2099-01-01T00:00Z"}, "not_before"),
+    ],
+)
+def test_an_unknown_field_is_refused_and_not_passed_over(places, editor, do, operation, body, field):
+    propose(editor, service(deployment=AUTOSCALED), ["staging"])
+
+    assert [each["field"] for each in do(operation, body, 400)["errors"]] == [field]
+    assert stored().generation == 1
+
+
+def test_a_dry_run_answers_with_the_plan_and_stores_nothing(places, editor, api, cast):
+    propose(editor, service(), ["staging"])
+    one, picked = stored().pk, {"services": ids()}
+
+    for route, body in [(f"{one}/scale", TWO), (f"{one}/restart", None), ("bulk/stop", picked)]:
+        plan = answer(editor.post(f"services/{route}/?dry_run=true", body))
+        assert (plan["id"], plan["items"][0]["action"]) == (None, "update")
+    answer(editor.post("services/bulk/stop/", picked | {"dry_run": True}), 400)
+    answer(editor.post("services/bulk/drift/revert/?dry_run=true", picked), 400)
+    answer(api(cast.viewer).post("services/bulk/stop/?dry_run=true", picked), 403)
+    answer(api(cast.outsider).post("services/bulk/stop/?dry_run=true", picked), 404)
+    assert stored().generation == 1
+
+
+def test_a_scaling_that_was_amended_with_a_document_is_no_longer_called_one(places, editor, run, do):
+    run(service())
+    change = do("scale", {"replicas": 0}, cluster="production")
+    assert change["title"] == "Scale resnet to 0"
+    answer(editor.patch(f"changes/{change['id']}/", {"manifest": service(deployment=TWO), "clusters": ["production"]}))
+    answer(editor.post(f"changes/{change['id']}/withdraw/"))
+
+    assert answer(editor.post(f"changes/{change['id']}/replan/"), 201)["title"] == "Update resnet"
+
+
+def test_restarts_do_not_make_a_faulty_release_the_last_healthy_one(places, editor, run, do, rules):
+    def last_healthy():
+        return answer(editor.get(f"services/{stored(cluster='production').pk}/"))["last_healthy_revision"]
+
+    faulty = service(deployment={"image": "server:faulty"})
+    run(service())
+    assert last_healthy() is None
+    run(faulty)
+    for _ in range(2):
+        run(do("restart", cluster="production"))
+        assert last_healthy() == 1
+    rules(rollback_without_approval=True)
+
+    assert do("rollback", {"revision": 1}, cluster="production")["gates"][0]["quorum_waived"]
+    assert propose(editor, faulty, status=409)["code"] == "replaced"
+
+
+def test_a_promotion_says_when_no_pod_will_run_it(places, run, do):
+    promote = {"clusters": ["production"]}
+    run(service(), ["staging"])
+    run(do("stop"))
+
+    assert "until you start it" in warnings(run(do("promote", promote))["items"][0])
+    run(do("start", cluster="production"))
+    run(service(deployment={"replicas": 0, "image": "newer:2"}), ["staging"])
+    assert "until you start it" not in warnings(run(do("promote", promote))["items"][0])
+    assert most_pods(cluster="production") == 1
+
+
+def test_a_restart_supersedes_a_change_that_waits(places, editor, run, do):
+    run(service())
+    waiting = propose(editor, service(deployment=TWO))
+
+    run(do("restart", cluster="production"))
+
+    assert reread(editor, waiting)["state"] == "superseded"
+    assert not answer(editor.post(f"changes/{waiting['id']}/replan/"), 201)["items"][0]["restarts"]
+
+
 @pytest.fixture
 def fleet(places, run, api, cast):
     """`a` and `b` of team ml in both clusters, and the other team's `secret` in staging."""
@@ -261,11 +341,27 @@ def test_one_refused_service_refuses_them_all_by_name(fleet, api, cast, editor):
     events = AuditEvent.objects.count()
 
     for route in ("stop", "start", "restart", "upgrade", "drift/revert", "drift/hold"):
+        more = {"minutes": 5} if route == "drift/hold" else {}
         for client, services, status, said in asked:
-            refusal = answer(client.post(f"services/bulk/{route}/", {"services": services, "minutes": 5}), status)
+            refusal = answer(client.post(f"services/bulk/{route}/", {"services": services, **more}), status)
             assert said in refusal["detail"]
             assert "secret" not in refusal["detail"]
     assert editor.get(f"services/export/?archive=true&id={own[0]},{hidden}").status_code == 404
     Service.objects.filter(pk=own[0]).update(removal="delete_objects")
     assert "/a is being deleted" in answer(editor.post("services/bulk/stop/", {"services": own}), 409)["detail"]
     assert AuditEvent.objects.count() == events
+
+
+def test_a_stop_outlasts_a_preset_edit_but_not_an_apply_or_a_rollback(places, editor, do):
+    propose(editor, preset(deployment=TWO) + service(preset="shared"), ["staging"])
+    do("restart")
+    do("stop")
+    propose(editor, preset(deployment=AUTOSCALED))
+    assert most_pods() == 0
+
+    (applied,) = propose(editor, service(preset="shared"), ["staging"])["items"]
+    assert (most_pods(), RESTART_ANNOTATION in str(applied["objects"])) == (4, True)
+
+    do("stop")
+    (restored,) = do("rollback", {"revision": 1})["items"]
+    assert (most_pods(), RESTART_ANNOTATION in str(restored["objects"])) == (2, False)

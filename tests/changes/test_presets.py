@@ -155,3 +155,19 @@ def test_planning_an_edit_again_brings_up_the_service_that_it_missed(editor, app
     approve(approver, answer(editor.post(f"changes/{edit['id']}/replan/"), 201))
 
     assert detail(editor, cluster="production")["preset_version"] == 2
+
+
+def test_a_deleted_preset_leaves_its_revisions_restorable_and_its_numbers_to_a_namesake(editor):
+    propose(editor, preset(deployment=SPOT) + service(preset="shared"), ["staging"])
+    route = f"presets/{presets(editor)['ml', 'shared']['id']}/"
+    assert answer(editor.delete(route), 409)["code"] == "in_use"
+    propose(editor, service(), ["staging"])
+
+    assert editor.delete(route).status_code == 204
+
+    answer(editor.get(route), 404)
+    answer(editor.post(f"services/{detail(editor)['id']}/rollback/", {"revision": 1}), 201)
+    answer(editor.post(f"services/{detail(editor)['id']}/restart/"), 201)
+    assert detail(editor)["preset_version"] == 1
+    propose(editor, preset(deployment=image("2.19.0")))
+    assert presets(editor)["ml", "shared"]["version"] == 2

@@ -11,6 +11,7 @@ from rest_framework.response import Response
 from apps.api.base import Route
 from apps.api.routes.changes.answers import change_answer
 from apps.changes.presenting import ChangeSerializer, OrNull, one_of
+from apps.changes.restoring import last_healthy
 from apps.configs.filters import ServiceFilter
 from apps.configs.models import Health, Revision, Service, Sync
 from apps.configs.queries import get_revision, get_service, listed_services
@@ -57,8 +58,13 @@ class ServiceSerializer(ServiceRowSerializer, RenderingFields):
     """The document and all that follows from it are those of `target_revision`."""
 
     target_revision = serializers.IntegerField(source="target_revision.number")
+    last_healthy_revision = serializers.SerializerMethodField(help_text="Before the target: the one to roll back to.")
     deleting = serializers.BooleanField(source="is_being_deleted")
     cluster_last_seen_at = serializers.DateTimeField(source="namespace.cluster.last_seen_at", allow_null=True)
+
+    def get_last_healthy_revision(self, service: Service) -> int | None:
+        revision = last_healthy(service)
+        return revision.number if revision else None
 
 
 class RevisionRowSerializer(serializers.Serializer[Revision]):

@@ -19,6 +19,7 @@ from controlplane.domain.content import local_differences
 from controlplane.domain.documents import read_documents
 from controlplane.domain.errors import Conflict, InvalidInput, Problem
 from controlplane.domain.promotion import Promoted, promoted_document
+from controlplane.domain.sizes import is_stopped, sizes_of
 
 
 def planned_promotions(
@@ -80,6 +81,8 @@ def _explain(item: Item, source: Service, revision: Revision, promoted: Promoted
     if promoted.dropped:
         fields = ", ".join(promoted.dropped)
         warnings.append(f"Its own override of {fields} ends. To keep that, put it in the promoted document.")
+    if item.rendering and is_stopped(sizes_of(item.rendering.effective_spec)):
+        warnings.append("It is stopped, so no pod runs this until you start it.")
     base = item.base_revision.rendering if item.base_revision else None
     if base and item.rendering and (local := local_differences(base.effective_spec, item.rendering.effective_spec)):
         fields = ", ".join(local)

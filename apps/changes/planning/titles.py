@@ -19,6 +19,6 @@ def title_for(request: ChangeRequest, work: list[Item], edits: list[PresetEdit])
     if len({item.namespace.team_id for item in work}) > 1:
         # Each team reads the title, and none may learn the others' names from it.
         return f"{verb} services of several teams"
-    if count := request.sizes.get("server", {}).get("replicas"):
+    if (count := request.sizes.get("server", {}).get("replicas")) is not None:
         return f"{verb} {names[0]} to {count}"
     return f"{verb} {', '.join(names)}" if len(names) <= 2 else f"{verb} {len(names)} services"
