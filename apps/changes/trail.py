@@ -43,6 +43,7 @@ def trail_of(events: QuerySet[AuditEvent], service: Service) -> QuerySet[AuditEv
 class TrailFilter(AuditFilter):
     service = django_filters.NumberFilter(
         method="of_service",
+        decimal_places=0,
         min_value=1,
         max_value=_LARGEST_ID,
         help_text="A service's id: its events and its changes'.",

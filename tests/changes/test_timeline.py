@@ -88,6 +88,7 @@ def test_the_audit_trail_of_a_service_has_its_changes_and_is_kept_from_outsiders
     ]
     assert answer(api(cast.outsider).get(f"audit/?service={resnet.pk}"))["count"] == 0
     assert answer(editor.get("audit/?service=999999"))["count"] == 0
+    answer(editor.get(f"audit/?service={resnet.pk}.5"), 400)
 
 
 def test_the_endpoint_is_that_of_the_revision_that_runs(resnet, editor, approver):

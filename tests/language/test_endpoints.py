@@ -159,3 +159,8 @@ def test_what_a_patch_has_spoilt_is_passed_over(kind, spec):
     routing = {"ingress": {"host": "a.example.com"}, "gateway": {"name": "edge"}}
     found = of("vllm", routing=routing, patches=[{"kind": kind, "patch": {"spec": spec}}])
     assert found.port_forward.endswith("demo 8080:8000")
+
+
+def test_a_predictor_that_a_patch_has_spoilt_is_passed_over():
+    patch = {"kind": "InferenceService", "patch": {"spec": {"predictor": {"model": 5}}}}
+    assert paths(of("torchserve", target="kserve", patches=[patch]))[0] == "/ping"

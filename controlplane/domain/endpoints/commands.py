@@ -65,7 +65,7 @@ def _has_kserve_wrapper(resource: JsonObject) -> bool:
     """KServe's own TorchServe image puts a server with KServe's protocol in front."""
     predictor = value_at(resource, ("spec", "predictor")) or {}
     hosted = predictor.get("model", predictor.get("pytorch"))
-    return hosted is not None and hosted.get("runtime", "kserve-").startswith("kserve-")
+    return isinstance(hosted, dict) and str(hosted.get("runtime", "kserve-")).startswith("kserve-")
 
 
 def _needs_key(pod: ServingPod) -> bool:
