@@ -171,3 +171,13 @@ def test_a_deleted_preset_leaves_its_revisions_restorable_and_its_numbers_to_a_n
     assert detail(editor)["preset_version"] == 1
     propose(editor, preset(deployment=image("2.19.0")))
     assert presets(editor)["ml", "shared"]["version"] == 2
+
+
+def test_a_search_gives_a_presets_id_and_page_and_no_id_for_what_goes_by_name(editor):
+    propose(editor, preset("ml-base", deployment=SPOT))
+    number = presets(editor)["ml", "ml-base"]["id"]
+
+    assert answer(editor.get("search/?search=ml"))["results"][-2:] == [
+        {"kind": "preset", "id": number, "name": "ml-base", "detail": "ml", "dashboard_path": f"/presets/{number}/"},
+        {"kind": "team", "id": None, "name": "ml", "detail": None, "dashboard_path": "/teams/ml/"},
+    ]

@@ -9,6 +9,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from apps.api.base import Route
+from apps.changes.presenting import OrNull
 from apps.overview.search import MAX_LENGTH, Match, search
 
 
@@ -20,8 +21,8 @@ class MatchSerializer(serializers.Serializer[Match]):
     kind = serializers.CharField(help_text="service, change, preset, cluster, environment or team.")
     id = serializers.IntegerField(allow_null=True, help_text="Null for what is addressed by name.")
     name = serializers.CharField()
-    detail = serializers.CharField(help_text="For people: what tells it from its namesakes.")
-    page = serializers.CharField(help_text="Its path in the dashboard.")
+    detail = OrNull(help_text="For people: what tells it from its namesakes.")
+    dashboard_path = serializers.CharField(source="page")
 
 
 class MatchesSerializer(serializers.Serializer[Any]):
