@@ -71,6 +71,7 @@ TEXTS = [
     f"{HEAD}spec:\n  decodeDeployment:\n",
     *EXAMPLES,
     *(json.dumps(yaml.safe_load(text), indent=2) for text in EXAMPLES),
+    *(json.dumps(yaml.safe_load(text), separators=(",", ":")) for text in EXAMPLES[:3]),
     *(yaml.safe_dump(yaml.safe_load(text), default_flow_style=True, width=60) for text in EXAMPLES),
 ]
 TYPED = [
@@ -174,6 +175,30 @@ def test_an_edit_touches_only_its_own_characters(given, before, after):
     assert write(AWKWARD, **given) == AWKWARD.replace(before, after)
 
 
+@pytest.mark.parametrize(
+    "ending",
+    [
+        "|\n        No line break",
+        "|+ # kept\n        No line break",
+        "|+\n        Empty lines\n\n\n",
+        "|+\n\n\n",
+        "|\n        Spaces\n            \n",
+        "|\n        Text\n    replicas: 2 # one for\n                # each zone\n",
+        "|+\n        Text\n    replicas: 2\n\n",
+    ],
+)
+@pytest.mark.parametrize("layout", ["single", "split"])
+def test_a_block_of_text_keeps_its_value_whatever_happens_below_it(ending, layout):
+    text = f"{HEAD}spec:\n  deployment:\n    env:\n    - name: PROMPT\n      value: {ending}"
+    roles = SPLIT if layout == "split" else SINGLE
+    given = {f"spec.{role}.{name}": value for role in roles for name, value in [("replicas", ""), ("env[1].name", "B")]}
+    written = write(text, layout=layout, **given)
+    (prompt,) = tree_of(text)["spec"]["deployment"]["env"]
+    assert tree_of(written)["spec"] == {role: {"env": [prompt, {"name": "B"}]} for role in roles}
+    assert ("# each zone" in written) == ("# each zone" in text)
+    assert write(text) == text
+
+
 def test_both_roles_start_from_the_one_deployment_and_going_back_restores_the_text():
     split = write(AWKWARD, layout="split")
     spec = tree_of(split)["spec"]
@@ -206,6 +231,7 @@ def test_the_form_names_what_it_has_no_field_for():
         (service(deployment={"replicas": [1]}), "replicas must be a single value"),
         (service(deployment={}, decodeDeployment={}), "both deployment and separate roles"),
         (f"{HEAD}spec:\n  prefillDeployment: &both {{replicas: 2}}\n  decodeDeployment: *both", "anchors"),
+        (f"{HEAD}spec:\n  deployment:\n    env: [name: A]", "lack their braces"),
         (service(deployment={"env": [{"name": f"V{number}"} for number in range(200)]}), "too many variables"),
     ],
     ids=lambda value: value[:20],

@@ -18,6 +18,8 @@ from controlplane.domain.spec.scalars import Unquoted
 _Parser = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _PLAIN = re.compile(r"[\w./@=+:-]+", re.ASCII)
 _DASH = re.compile(r" *-(\s|$)")
+_COMMENT_OR_EMPTY_LINES = re.compile(r"(?: *(?:#.*)?(?:\n|\Z))*")
+_BLOCK_SIGN = re.compile(r"[^|>]*[|>][1-9]?\+?")
 
 _Node = Any  # PyYAML's nodes, whose `value` differs by kind
 
@@ -57,7 +59,7 @@ class Splicer:
     def __init__(self, text: str) -> None:
         self.text = plain_lines(text)
         try:
-            tokens = list(yaml.scan(self.text, _Parser))
+            tokens, events = list(yaml.scan(self.text, _Parser)), list(yaml.parse(self.text, _Parser))
             self._parse()
         except yaml.YAMLError:
             raise NeedsYaml("It holds tabs, escapes or marks around the document that are not plain YAML.") from None
@@ -66,6 +68,11 @@ class Splicer:
                 raise NeedsYaml("It shares values through YAML anchors, so one edit would change several places.")
             if isinstance(token, yaml.KeyToken) and token.start_mark.column != token.end_mark.column:
                 raise NeedsYaml("It has a key that is written with a question mark.")
+        for event in events:
+            is_flow_mapping = isinstance(event, yaml.MappingStartEvent) and event.flow_style
+            if is_flow_mapping and not self.text.endswith("{", 0, self._offset(event.end_mark)):
+                raise NeedsYaml("It has a list in brackets whose members lack their braces.")
+        self._pin_last_block()
 
     def put(self, location: Location, value: object) -> None:
         """Sets a value, and makes the mappings on the way to it."""
@@ -102,7 +109,7 @@ class Splicer:
         if entry is None:
             return
         if len(holder.value) > 1:
-            self._splice(*self._span(holder, *entry), "")
+            self._cut(holder, *entry)
         elif depth > keep:
             self.remove(location[:-1], keep=keep)
         else:
@@ -117,7 +124,37 @@ class Splicer:
         end = self._end(value) if holder.flow_style else self._line_end(self._end(value))
         rest = self.text[self._end(key) : end]
         between = ", " if holder.flow_style else "\n" + " " * key.start_mark.column
-        self._splice(self._start(key), end, between.join(name + rest for name in names))
+        # As in JSON, only a quoted key may have its value right after the colon.
+        quote = key.style or ""
+        self._splice(self._start(key), end, between.join(f"{quote}{name}{quote}{rest}" for name in names))
+
+    def _pin_last_block(self) -> None:
+        """A block that ends the file with no line break would gain one as soon as anything follows it."""
+        last = _last_leaf(self._root)
+        if _is_block(last) and self._offset(last.end_mark) == len(self.text) and not last.value.endswith("\n"):
+            sign = _BLOCK_SIGN.match(self.text, self._start(last))
+            if sign and not self.text.startswith("-", sign.end()):
+                self._splice(sign.end() - sign[0].endswith("+"), sign.end(), "-")
+
+    def _cut(self, holder: _Node, key: _Node, value: _Node) -> None:
+        start, end = self._span(holder, key, value)
+        members = [each[1] if key else each for each in holder.value]
+        position = members.index(value)
+        above = _last_leaf(members[position - 1]) if position else None
+        gap = _COMMENT_OR_EMPTY_LINES.match(self.text, end)
+        lines = gap[0].splitlines() if gap else []
+        indent = " " * holder.start_mark.column
+        is_deeper = any(line.startswith(f"{indent} ") for line in lines)
+        # A block above would take in deeper comments, and with `|+` empty lines, as more of its text.
+        if _is_block(above) and (self._keeps_empty_lines(above) or is_deeper):
+            comments = "".join(f"{indent}{line.strip()}\n" for line in lines if line.strip())
+            self._splice(start, gap.end() if gap else end, comments)
+        else:
+            self._splice(start, end, "")
+
+    def _keeps_empty_lines(self, block: _Node) -> bool:
+        sign = _BLOCK_SIGN.match(self.text, self._start(block))
+        return bool(sign and sign[0].endswith("+"))
 
     def _parse(self) -> None:
         self._line_starts = [0, *(match.end() for match in re.finditer("\n", self.text)), len(self.text)]
@@ -187,10 +224,15 @@ class Splicer:
 
     def _end(self, node: _Node) -> int:
         """The parser lets a block run on through the comments and empty lines below it."""
-        while isinstance(node, yaml.CollectionNode) and not node.flow_style:
-            node = node.value[-1][1] if isinstance(node, yaml.MappingNode) else node.value[-1]
+        node = _last_leaf(node)
         end = self._offset(node.end_mark)
-        return len(self.text[:end].rstrip(" \n")) if getattr(node, "style", None) in ("|", ">") else end
+        if _is_block(node):
+            end = len(self.text[:end].rstrip(" \n"))
+            # Those of its empty last lines that are part of its text.
+            words = node.value.rstrip(" \n")
+            for _ in range(node.value[len(words) :].removesuffix("\n" if words else "").count("\n")):
+                end = self._line_end(end) + 1
+        return end
 
     def _line_end(self, offset: int) -> int:
         return (self.text + "\n").index("\n", offset)
@@ -206,6 +248,17 @@ def _entry(holder: _Node, step: str | int) -> tuple[_Node, _Node] | None:
     if isinstance(holder, yaml.MappingNode):
         return next((pair for pair in holder.value if pair[0].value == step), None)
     return (None, holder.value[step]) if isinstance(step, int) and step < len(holder.value) else None
+
+
+def _last_leaf(node: _Node) -> _Node:
+    while isinstance(node, yaml.CollectionNode) and not node.flow_style:
+        node = node.value[-1][1] if isinstance(node, yaml.MappingNode) else node.value[-1]
+    return node
+
+
+def _is_block(node: _Node) -> bool:
+    """Text of several lines, below `|` or `>`."""
+    return getattr(node, "style", None) in ("|", ">")
 
 
 def _nested(location: Location, value: object) -> object:
