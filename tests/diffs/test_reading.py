@@ -162,9 +162,9 @@ def test_hostile_input_still_gives_a_true_diff(before, after):
 
 
 def test_markup_stays_text_and_what_is_invisible_is_named():
-    after = "a: <script>\u202e</script>\n"
+    after = "a: <script>\u202e\U000e0041</script>\n"
     context = Context({"text": text_diff("a: <b>\n", after, "a/<i>", "b/<i>"), "after": after})
     page = Template("{% load diffs %}{% diff text after %}").render(context)
     assert not any(each in page for each in ("<script", "<i>", "\u202e"))
     assert "<del>b</del>" in page
-    assert "<mark>U+202E</mark>" in page
+    assert "<mark>U+202E</mark><mark>U+E0041</mark>" in page

@@ -18,7 +18,10 @@ register = template.Library()
 _KINDS = {ADDED: "added", REMOVED: "removed", SAME: "same"}
 _WORD_TAGS = {ADDED: "ins", REMOVED: "del"}
 # These show as nothing, or turn the text around them, so that a line could read otherwise than it runs.
-_INVISIBLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\xad\u061c\u200b-\u200f\u2028-\u202e\u2060-\u2069\ufeff]")
+_INVISIBLE = re.compile(
+    "[\x00-\x08\x0b-\x1f\x7f-\x9f\xad\u034f\u061c\u115f\u1160\u180e\u200b-\u200f\u2028-\u202e\u2060-\u206f"
+    "\u3164\ufeff\uffa0\ufff9-\ufffb\U000e0000-\U000e0fff]"
+)
 
 
 @register.inclusion_tag("components/diff.html")
