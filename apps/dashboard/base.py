@@ -13,7 +13,7 @@ from django.http import HttpRequest, HttpResponse
 from django.template.loader import render_to_string
 
 from apps.accounts.models import User
-from controlplane.domain.errors import Conflict, InvalidInput, Unavailable
+from controlplane.domain.errors import Conflict, InvalidInput, ModelwardError, Unavailable
 
 PAGE_SIZE = 50
 
@@ -31,13 +31,15 @@ def page_of(request: HttpRequest, rows: QuerySet[Any]) -> Page[Any]:
 def live_part(request: HttpRequest, template: str, context: Mapping[str, Any]) -> HttpResponse:
     """Answers the poll of an element with `data-live`: 204 when it would look the same, so that focus stays put.
 
-    The template must hold no `csrf_token`, which differs each time: static/js/app.js adds it to forms that lack one.
+    The template must hold no `csrf_token`, which differs each time: static/js/forms.js adds it to every form.
     """
     html = render_to_string(template, context, request)
     version = hashlib.sha256(html.encode()).hexdigest()[:16]
+    # A part often has its page's address, and Back would show whichever answer the browser stored last.
+    headers = {"X-Live-Version": version, "Cache-Control": "no-store"}
     if request.headers.get("X-Live-Version") == version:
-        return HttpResponse(status=204)
-    return HttpResponse(html, headers={"X-Live-Version": version, "Cache-Control": "no-store"})
+        return HttpResponse(status=204, headers=headers)
+    return HttpResponse(html, headers=headers)
 
 
 @contextmanager
@@ -59,5 +61,14 @@ def refusals_as_messages(request: HttpRequest) -> Iterator[None]:
     try:
         yield
     except (InvalidInput, Conflict, Unavailable) as error:
-        for text in [str(problem) for problem in error.problems] or [error.detail]:
+        for text in sentences_of(error):
             messages.error(request, text)
+
+
+def sentences_of(error: ModelwardError) -> list[str]:
+    return [str(problem) for problem in error.problems] or [error.detail]
+
+
+def require_valid_address(query: forms.BaseForm) -> None:
+    if not query.is_valid():
+        raise InvalidInput(f"The address has a bad value for {', '.join(query.errors)}. Remove it and try again.")

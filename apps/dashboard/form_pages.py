@@ -1,4 +1,4 @@
-"""What the pages under Manage share: a form on a page of its own, and a secret that is shown once."""
+"""What pages with forms share: a form on a page of its own, and a secret that is shown once."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass

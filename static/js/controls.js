@@ -5,7 +5,8 @@ const NOTICE_MILLISECONDS = 2500;
 async function copy(button) {
   const source = document.getElementById(button.dataset.copies);
   const label = button.querySelector("span");
-  button.dataset.label ??= label.textContent;
+  // A live update may take the attribute away before the time is up.
+  const resting = (button.dataset.label ??= label.textContent);
   try {
     await navigator.clipboard.writeText(source.textContent);
     label.textContent = "Copied";
@@ -14,7 +15,7 @@ async function copy(button) {
     window.getSelection().selectAllChildren(source);
     label.textContent = document.execCommand("copy") ? "Copied" : "Selected: copy it with the keyboard";
   }
-  setTimeout(() => (label.textContent = button.dataset.label), NOTICE_MILLISECONDS);
+  setTimeout(() => (label.textContent = resting), NOTICE_MILLISECONDS);
 }
 
 export function openDialog(id) {

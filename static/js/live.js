@@ -34,8 +34,11 @@ document.addEventListener("htmx:beforeSwap", ({ detail }) => {
   const { xhr, target } = detail;
   if (xhr.status === 401) detail.isError = false;
   if (!isLive(target)) return;
-  // What the part showed is gone, as when its service has been deleted.
-  if (xhr.status === 404) return window.location.reload();
+  // What the part showed is gone or forbidden, as when its service has been deleted or a role taken away.
+  if ([403, 404].includes(xhr.status)) {
+    detail.isError = false;
+    return window.location.reload();
+  }
   target.dataset.live = xhr.getResponseHeader("X-Live-Version") ?? target.dataset.live;
 });
 

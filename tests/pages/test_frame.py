@@ -93,6 +93,24 @@ def test_a_live_update_keeps_focus_scroll_text_ticks_and_folds(live_server, visi
     expect(page.get_by_role("button", name="another")).not_to_be_focused()
 
 
+def test_back_returns_to_a_page_whose_last_poll_had_nothing_new(live_server, visit, cast):
+    page = visit(live_server.url, "viewer")
+    with page.expect_response(lambda response: response.status == 204):
+        page.goto("/services/")
+    page.get_by_role("link", name="Presets").click()
+    expect(page).to_have_url("/presets/")
+    page.go_back()
+    expect(page.get_by_role("heading", level=1)).to_have_text("Fleet")
+
+
+def test_a_live_page_says_so_when_its_reader_may_no_longer_see_it(live_server, visit, cast):
+    page = visit(live_server.url, "admin")
+    page.goto("/restore/")
+    cast.admin.is_superuser = False
+    cast.admin.save()
+    expect(page.get_by_role("heading", level=1)).to_have_text("Not allowed")
+
+
 def test_an_expired_login_loses_nothing_that_was_typed(live_server, visit, api, cast, places):
     change = propose(api(cast.editor), service(), ["production"])
     page = visit(live_server.url, "approver")
@@ -110,7 +128,7 @@ def test_an_expired_login_loses_nothing_that_was_typed(live_server, visit, api, 
     review(opened.value, "login")
     log_in(opened.value, "approver")
     page.get_by_role("button", name="Send it again").click()
-    expect(page).to_have_url(f"/changes/{change['id']}/")
+    expect(page.locator(".comment")).to_be_visible()
     assert Comment.objects.get().text.splitlines() == HOSTILE.splitlines()
 
 

@@ -9,16 +9,14 @@ from django.views.decorators.http import require_GET
 from apps.configs.exports import Form, export_service
 from apps.configs.filters import ServiceFilter
 from apps.configs.queries import get_service, visible_services
-from apps.dashboard.base import PageRequest
+from apps.dashboard.base import PageRequest, require_valid_address
 from apps.dashboard.pages.service_frame import service_tab
-from controlplane.domain.errors import InvalidInput
 
 
 @require_GET
 def fleet_export(request: PageRequest) -> HttpResponse:
     chosen = ServiceFilter(request.GET, visible_services(request.user).filter(removal=""))
-    if not chosen.is_valid():
-        raise InvalidInput(f"The address has a bad value for {', '.join(chosen.errors)}. Remove it and try again.")
+    require_valid_address(chosen.form)
     counts = (
         chosen.qs.order_by("namespace__cluster__name").values_list("namespace__cluster__name").annotate(Count("id"))
     )

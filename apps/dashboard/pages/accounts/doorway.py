@@ -14,6 +14,7 @@ from django.views.decorators.http import require_POST
 from apps.accounts import invitations, logins, passwords
 from apps.dashboard.base import refusals_on
 from apps.dashboard.error_pages import error_page
+from apps.dashboard.form_pages import posted
 from apps.dashboard.pages.accounts.forms import LoginForm, NewPasswordForm, SignUpForm
 from controlplane.domain.errors import NotFound
 
@@ -59,7 +60,7 @@ def join(request: HttpRequest, secret: str) -> HttpResponse:
         invitation = invitations.open_invitation(secret)
     except NotFound as error:
         return error_page(request, error.status, error.detail)
-    data = request.POST if request.method == "POST" else None
+    data = posted(request)
     form = forms.Form(data) if request.user.is_authenticated else SignUpForm(data)
     if form.is_valid():
         with refusals_on(form):

@@ -12,10 +12,10 @@ from django.views.decorators.http import require_safe
 from apps.accounts.access import require_admin, teams_of
 from apps.accounts.models import Role
 from apps.clusters.queries import visible_clusters
-from apps.dashboard.base import PageRequest, page_of, refusals_on
+from apps.dashboard.base import PageRequest, page_of, refusals_on, require_valid_address
+from apps.dashboard.form_pages import form_page, posted
 from apps.dashboard.ticks import take_ticks
 from apps.metrics import capacity
-from controlplane.domain.errors import InvalidInput
 
 _PERIODS = (1, 7, capacity.DEFAULT_DAYS, 90, 365)
 
@@ -31,8 +31,7 @@ class CapacityChoices(forms.Form):
 @require_safe
 def overview(request: PageRequest) -> HttpResponse:
     form = CapacityChoices(request.GET)
-    if not form.is_valid():
-        raise InvalidInput(f"The address has a bad value for {', '.join(form.errors)}. Remove it and try again.")
+    require_valid_address(form)
     chosen: dict[str, Any] = {"days": capacity.DEFAULT_DAYS, "ordering": capacity.DEFAULT_ORDERING}
     chosen |= {name: value for name, value in form.cleaned_data.items() if value not in (None, "")}
     rows = capacity.service_rows(request.user, **chosen)
@@ -73,7 +72,7 @@ class SettingsForm(forms.Form):
 def settings(request: PageRequest) -> HttpResponse:
     require_admin(request.user)
     current = capacity.capacity_settings(request.user)
-    form = SettingsForm(request.POST if request.method == "POST" else None, initial=current)
+    form = SettingsForm(posted(request), initial=current)
     clusters = list(visible_clusters(request.user).values_list("name", flat=True))
     for name in clusters:
         form.fields[f"in-{name}"] = _price(f"Price in {name}, if it differs")
@@ -85,9 +84,7 @@ def settings(request: PageRequest) -> HttpResponse:
             capacity.set_capacity_policy(actor=request.user, cluster_prices=prices, **values)
             messages.success(request, "The capacity settings are saved.")
             return redirect("capacity")
-    back = reverse("capacity")
-    context = {"title": "Prices and idle services", "form": form, "back": back, "crumbs": [(back, "Capacity")]}
-    return render(request, "form.html", context, status=400 if form.errors else 200)
+    return form_page(request, form, "Prices and idle services", [(reverse("capacity"), "Capacity")])
 
 
 urlpatterns = [
