@@ -38,7 +38,8 @@ def test_faults_are_told_before_a_cluster_is_chosen(ask):
     assert (
         'data-input="spec.modelUri"' in ask(live="", mode="form", manifest=service(), **{"spec.modelUri": ""})["plan"]
     )
-    autoscaled = ask(live="", mode="form", manifest=service(), **{"spec.deployment.autoscaling": "on"})
+    scaling = {"spec.deployment.autoscaling": "on", "spec.deployment.autoscaling.maxReplicas": ""}
+    autoscaled = ask(live="", mode="form", manifest=service(), **scaling)
     assert "Max replicas</a>: <span>is required" in autoscaled["plan"]
     assert 'data-input="clusters"' in ask(manifest=service())["plan"]
     assert 'data-input="not_before"' in ask(manifest=service(), clusters="staging", not_before="soon")["plan"]
@@ -70,6 +71,8 @@ def test_a_service_cannot_be_renamed_and_an_amendment_keeps_its_order_of_cluster
     propose(api(cast.editor), service(), ["staging"])
     editor = f"/services/{Service.objects.get().pk}/edit/"
     assert "keeps its name" in ask(editor, manifest=service("other"), base_revision=1)["plan"]
+    propose(api(cast.editor), service("other"), ["staging"])
+    assert "keeps its name" in ask(editor, manifest=service("other", modelId="x"), base_revision=1)["plan"]
     change = propose(api(cast.editor), service("both"), ["production", "staging"])
     page = client.get(f"/changes/{change['id']}/amend/").text
     assert page.index('name="clusters" value="production"') < page.index('name="clusters" value="staging"')
@@ -164,3 +167,24 @@ def test_nothing_typed_is_lost_to_a_switch_a_refusal_an_outage_a_reload_or_a_riv
     page.goto("/changes/new/")
     expect(page.get_by_role("button", name="YAML")).to_have_attribute("aria-pressed", "true")
     assert page.evaluate("() => window.broken") is None
+
+
+@pytest.mark.usefixtures("transactional_db", "places")
+def test_cancelling_another_text_leaves_the_draft(live_server, visit):
+    page = visit(live_server.url, "editor")
+    page.goto("/changes/new/")
+    write(page, service("mine"))
+    page.goto("/convert/")
+    page.evaluate(
+        """() => {
+            const form = Object.assign(document.createElement("form"), { action: "/changes/new/", method: "post" });
+            form.append(Object.assign(document.createElement("input"), { name: "draft", value: "# Converted" }));
+            document.body.appendChild(form).submit();
+        }"""
+    )
+    expect(page.get_by_text("There is also a draft")).to_be_visible()
+    page.get_by_role("link", name="Cancel").click()
+    expect(page).to_have_url("/services/")
+    page.goto("/changes/new/")
+    expect(page.get_by_text("This is what you typed here")).to_be_visible()
+    assert document_in(page) == service("mine")

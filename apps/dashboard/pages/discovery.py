@@ -6,7 +6,7 @@ from typing import Any
 from django import forms
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
-from django.urls import path
+from django.urls import path, reverse
 from django.views.decorators.http import require_GET, require_POST
 
 from apps.accounts.access import require_role, teams_of
@@ -16,14 +16,15 @@ from apps.changes.review import review_of
 from apps.clusters.queries import get_cluster, get_namespace, visible_clusters, visible_namespaces
 from apps.configs.queries import get_service
 from apps.dashboard.base import PageRequest, refusals_as_messages, refusals_on
-from apps.dashboard.pages.changes.editor import show_proposal
 from apps.dashboard.pages.changes.plans import plan_context
+from apps.dashboard.pages.changes.proposals import show_proposal
 from apps.drift.discovery import discover, find_discovered
 from apps.releases.actions import propose
 from apps.releases.importing import import_request, turn_metrics_on
 from controlplane.domain.errors import Unavailable
 from controlplane.domain.importing.documents import preview_of
 from controlplane.domain.importing.tools import Claim
+from controlplane.domain.plain_text import storable
 from controlplane.domain.spec.scalars import NAME_PATTERN
 
 
@@ -50,7 +51,7 @@ class ImportForm(forms.Form):
 def discovery(request: PageRequest) -> HttpResponse:
     """Each cluster's part loads by itself, so that a slow one holds up no other."""
     clusters = visible_clusters(request.user)
-    chosen, namespace = request.GET.get("cluster", ""), request.GET.get("namespace", "")
+    chosen, namespace = (storable(request.GET.get(name, "")) for name in ("cluster", "namespace"))
     places = visible_namespaces(request.user)
     shown = clusters.filter(pk__in=(places.filter(name=namespace) if namespace else places).values("cluster"))
     context = {
@@ -63,7 +64,7 @@ def discovery(request: PageRequest) -> HttpResponse:
 
 @require_GET
 def discovered(request: PageRequest, cluster: str) -> HttpResponse:
-    place, namespace = get_cluster(request.user, cluster), request.GET.get("namespace", "")
+    place, namespace = get_cluster(request.user, cluster), storable(request.GET.get("namespace", ""))
     context: dict[str, Any] = {"cluster": place}
     editable = visible_namespaces(request.user).filter(cluster=place, team__in=teams_of(request.user, Role.EDITOR))
     context["editable"] = set(editable.values_list("name", flat=True))
@@ -103,7 +104,7 @@ def workload(request: PageRequest, cluster: str, namespace: str, kind: str, name
                 take_from=found.claim.tool if found.claim else "",
             )
             if is_post and "preview" not in request.POST:
-                return show_proposal(request, propose(actor=request.user, request=wanted), "/discovery/")
+                return show_proposal(request, propose(actor=request.user, request=wanted), reverse("discovery"))
             plan = make_plan(request.user, wanted)
             context |= plan_context(request, review_of(request.user, plan))
             context["is_as_found"] = all(item.takes_over and not item.diff and not item.restarts for item in plan.items)

@@ -7,7 +7,7 @@ from django.views.decorators.http import require_GET, require_POST
 
 from apps.configs.queries import get_service
 from apps.dashboard.base import PageRequest, live_part, refusals_as_messages
-from apps.dashboard.pages.changes.editor import show_proposal
+from apps.dashboard.pages.changes.proposals import show_proposal
 from apps.dashboard.pages.service_frame import may_edit, service_tab
 from apps.drift import actions
 from apps.drift.queries import drift_of

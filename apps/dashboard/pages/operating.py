@@ -3,7 +3,7 @@
 from django import forms
 from django.contrib import messages
 from django.http import HttpResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import redirect
 from django.urls import path, reverse
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.http import require_POST
@@ -12,7 +12,8 @@ from apps.changes.models import UNRELEASED
 from apps.changes.requests import Operation
 from apps.configs.queries import get_editable_service
 from apps.dashboard.base import PageRequest, refusals_as_messages, refusals_on
-from apps.dashboard.pages.changes.editor import show_proposal
+from apps.dashboard.form_pages import form_page, posted
+from apps.dashboard.pages.changes.proposals import show_proposal
 from apps.dashboard.scaling import ScaleForm
 from apps.dashboard.ticks import keep_ticks
 from apps.releases import operating
@@ -22,21 +23,15 @@ from controlplane.domain.errors import InvalidInput
 
 def scale(request: PageRequest, service_id: int) -> HttpResponse:
     service = get_editable_service(request.user, service_id)
-    form, back = ScaleForm(service, request.POST if request.method == "POST" else None), service.get_absolute_url()
+    form, back = ScaleForm(service, posted(request)), service.get_absolute_url()
     if form.is_valid():
         with refusals_on(form):
             proposal = operating.operate(
                 actor=request.user, operation=Operation.SCALE, services=[service.pk], sizes=form.sizes
             )
             return _follow(request, proposal, back)
-    context = {
-        "form": form,
-        "title": f"Scale {service.name} in {service.namespace}",
-        "submit": "Scale",
-        "back": back,
-        "crumbs": [(reverse("fleet"), "Fleet"), (back, service.name)],
-    }
-    return render(request, "form.html", context, status=400 if form.errors else 200)
+    crumbs = [(reverse("fleet"), "Fleet"), (back, service.name)]
+    return form_page(request, form, f"Scale {service.name} in {service.namespace}", crumbs, submit="Scale")
 
 
 @require_POST

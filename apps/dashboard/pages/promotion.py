@@ -17,8 +17,9 @@ from apps.clusters.models import Namespace
 from apps.configs.models import Service
 from apps.configs.queries import get_editable_service, get_service
 from apps.dashboard.base import PageRequest, refusals_on
-from apps.dashboard.pages.changes.editor import FORCE_LABEL, show_proposal
+from apps.dashboard.form_pages import posted
 from apps.dashboard.pages.changes.plans import plan_context
+from apps.dashboard.pages.changes.proposals import FORCE_LABEL, show_proposal
 from apps.dashboard.pages.service_frame import service_tab
 from apps.releases import actions
 
@@ -64,7 +65,7 @@ def _form(request: PageRequest, service: Service, onward: list[Namespace]) -> Pr
         each.cluster.name for each in onward if each.environment.follows_id == service.namespace.environment_id
     ]
     initial = {"revision": service.applied_revision and service.applied_revision.number, "clusters": following}
-    form = PromotionForm(request.POST if request.method == "POST" else None, initial=initial)
+    form = PromotionForm(posted(request), initial=initial)
     revisions = service.revisions.prefetch_related("items")[:_REVISIONS_TO_OFFER]
     choices = {
         "revision": [

@@ -14,9 +14,10 @@ from apps.changes.requests import MAX_REVISION
 from apps.changes.review import review_of
 from apps.configs.comparing import compare
 from apps.configs.queries import get_editable_service, get_revision, get_service
-from apps.dashboard.base import PageRequest, refusals_on
-from apps.dashboard.pages.changes.editor import show_proposal
+from apps.dashboard.base import PageRequest, refusals_on, sentences_of
+from apps.dashboard.form_pages import posted
 from apps.dashboard.pages.changes.plans import plan_context
+from apps.dashboard.pages.changes.proposals import show_proposal
 from apps.dashboard.pages.service_frame import freeze_context, service_tab
 from apps.drift.queries import drift_of
 from apps.releases import actions
@@ -50,7 +51,7 @@ def rollback(request: PageRequest, service_id: int, number: int) -> HttpResponse
     service = get_editable_service(request.user, service_id)
     namespace = service.namespace
     revision, back = get_revision(service, number), reverse("service-timeline", args=[service.pk])
-    form = RollbackForm(request.POST if request.method == "POST" else None)
+    form = RollbackForm(posted(request))
     if not has_emergency_role(request.user, namespace.team, namespace.environment):
         del form.fields["emergency"]
     if form.is_valid():
@@ -70,7 +71,7 @@ def rollback(request: PageRequest, service_id: int, number: int) -> HttpResponse
             plan = make_plan(request.user, actions.rollback_of(service, number))
             context |= plan_context(request, review_of(request.user, plan))
         except (InvalidInput, Conflict) as error:
-            context["refusals"] = [str(each) for each in error.problems] or [error.detail]
+            context["refusals"] = sentences_of(error)
     return render(request, "services/rollback.html", context, status=400 if form.errors else 200)
 
 

@@ -9,7 +9,8 @@ from django.views.decorators.http import require_GET
 from apps.configs.endpoints import service_endpoint
 from apps.configs.queries import get_editable_service, get_revision, get_service
 from apps.dashboard.base import PageRequest, live_part, refusals_on
-from apps.dashboard.pages.changes.editor import show_proposal
+from apps.dashboard.form_pages import posted
+from apps.dashboard.pages.changes.proposals import show_proposal
 from apps.dashboard.pages.service_frame import freeze_context, service_tab, status_context
 from apps.releases import actions
 from controlplane.domain.documents import dump_yaml
@@ -45,7 +46,7 @@ def config(request: PageRequest, service_id: int, number: int | None = None) -> 
 
 def delete(request: PageRequest, service_id: int) -> HttpResponse:
     service = get_editable_service(request.user, service_id)
-    form = DeletionForm(request.POST if request.method == "POST" else None)
+    form = DeletionForm(posted(request))
     if form.is_valid() and form.cleaned_data["name"] != service.name:
         form.add_error("name", f"That is not {service.name}.")
     if form.is_valid():

@@ -149,8 +149,10 @@ form.addEventListener("click", async (event) => {
   } else if (target.closest("[data-carries-over]")) {
     if (await redraw(fields(), { show: form.elements.mode.value, carry_over: "" })) plan.focus();
   } else if (target.closest("[data-cancels]")) {
-    if (isEdited && !window.confirm("Discard what you typed?")) event.preventDefault();
-    else dropDraft();
+    // A draft that is only on offer is not what is being cancelled.
+    if (!isEdited) return;
+    if (window.confirm("Discard what you typed?")) dropDraft();
+    else event.preventDefault();
   }
 });
 

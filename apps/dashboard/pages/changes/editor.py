@@ -17,12 +17,13 @@ from apps.changes.review import review_of
 from apps.configs.models import Service
 from apps.dashboard.base import PageRequest
 from apps.dashboard.pages.changes.background import job_named_by, preview_context
-from apps.dashboard.pages.changes.editor_form import FORCE_LABEL as FORCE_LABEL
 from apps.dashboard.pages.changes.editor_form import FORM, YAML, OptionsForm, Typed
 from apps.dashboard.pages.changes.editor_inputs import inputs_of, worded
 from apps.dashboard.pages.changes.plans import plan_context
+from apps.dashboard.pages.changes.proposals import show_proposal
 from apps.releases import actions, plan_jobs
 from controlplane.domain.editing.hints import Hint
+from controlplane.domain.editing.naming import require_same_service
 from controlplane.domain.errors import Conflict, Forbidden, InvalidInput, ModelwardError, Problem
 
 # Each service of a plan costs a dry run, at every pause in the typing.
@@ -30,7 +31,6 @@ LIVE_UP_TO = 10
 # Another page posts this to open the editor with a text of its own.
 _DRAFT = "draft"
 _MODE_COOKIE = "modelward_editor"
-_RENAMED = "A service keeps its name and namespace. To have it under another, create a new service."
 
 
 @dataclass(frozen=True)
@@ -57,14 +57,6 @@ def editor_response(request: PageRequest, subject: Subject) -> HttpResponse:
         return show_proposal(request, actions.Proposal(job.change, is_new=job.status == 201), subject.back)
     editor = _Editor(request, subject)
     return editor.answer() if request.method == "POST" and _DRAFT not in request.POST else editor.open(job)
-
-
-def show_proposal(request: HttpRequest, proposal: actions.Proposal, otherwise: str) -> HttpResponseRedirect:
-    if proposal.change is None:
-        messages.warning(request, "There is nothing to change: that is how it already is.")
-    elif not proposal.is_new:
-        messages.warning(request, "This change already does the same, so no other was made.")
-    return HttpResponseRedirect(proposal.change.get_absolute_url() if proposal.change else otherwise)
 
 
 def _show_amended(request: HttpRequest, change: Change) -> HttpResponseRedirect:
@@ -121,6 +113,8 @@ class _Editor:
         request, amending = self._request, self._subject.amending
         is_live = "live" in request.POST
         is_preview = is_live or "preview" in request.POST
+        if service := self._subject.service:
+            require_same_service(wanted.manifest, service.name, service.namespace.name)
         size = plan_jobs.size_of(self._user, wanted)
         if is_live and size > LIVE_UP_TO:
             self._context["too_many"] = size
@@ -140,10 +134,10 @@ class _Editor:
 
     def _note(self, error: ModelwardError, wanted: ChangeRequest) -> None:
         self._problems = list(error.problems or [Problem(error.detail)])
-        if error.code == "outdated_base" and self._subject.service:
-            has_moved = wanted.base_revision != self._subject.start.base_revision
-            self._problems = [] if has_moved else [Problem(_RENAMED, "metadata.name")]
-            self._context["moved_from"] = has_moved and wanted.base_revision
+        has_moved = wanted.base_revision and wanted.base_revision != self._subject.start.base_revision
+        if error.code == "outdated_base" and self._subject.service and has_moved:
+            self._problems = []
+            self._context["moved_from"] = wanted.base_revision
         elif not wanted.clusters and any(problem.field == "clusters" for problem in self._problems):
             lacking = [Problem("Tick at least one.", "clusters")] if self._context["is_refusal"] else []
             self._problems = [*editing.faults_anywhere(self._user, wanted), *lacking]

@@ -9,12 +9,12 @@ from django.http import QueryDict
 
 from apps.changes.requests import MAX_WAVE_SIZE, TITLE_LENGTH, ChangeRequest
 from apps.dashboard.pages.changes.editor_inputs import labels_of
+from apps.dashboard.pages.changes.proposals import FORCE_LABEL
 from controlplane.domain.editing.form import ServiceForm
 from controlplane.domain.editing.placing import field_for
 from controlplane.domain.editing.splicing import NeedsYaml
 from controlplane.domain.errors import Problem
 
-FORCE_LABEL = "Force: bring back what a rollback or a hotfix replaced"
 FORM, YAML = "form", "yaml"
 # Left empty, these get messages that are worded for YAML.
 _REQUIRED = ("metadata.name", ".maxReplicas")

@@ -3,6 +3,7 @@
 import re
 
 from django.http import HttpResponse
+from django.urls import reverse
 
 from apps.changes.proposing import may_rework, require_amendable
 from apps.changes.queries import get_change
@@ -40,7 +41,8 @@ def propose(request: PageRequest) -> HttpResponse:
         start = ChangeRequest(manifest=service.rendering.document, namespace=service.namespace.name)
         heading = f"Edit {service.name} in several clusters"
         return editor_response(request, Subject(heading, start, service.get_absolute_url(), service.name))
-    return editor_response(request, Subject("New service", ChangeRequest(manifest=_NEW_SERVICE), "/services/", "Fleet"))
+    start = ChangeRequest(manifest=_NEW_SERVICE)
+    return editor_response(request, Subject("New service", start, reverse("fleet"), "Fleet"))
 
 
 def edit_service(request: PageRequest, service_id: int) -> HttpResponse:
@@ -53,7 +55,7 @@ def edit_service(request: PageRequest, service_id: int) -> HttpResponse:
 
 
 def new_preset(request: PageRequest) -> HttpResponse:
-    return _preset_editor(request, "New preset", ChangeRequest(manifest=_NEW_PRESET), "/presets/", "Presets")
+    return _preset_editor(request, "New preset", ChangeRequest(manifest=_NEW_PRESET), reverse("presets"), "Presets")
 
 
 def edit_preset(request: PageRequest, preset_id: int) -> HttpResponse:

@@ -14,9 +14,9 @@ from apps.changes.queries import get_change, unreviewed_emergencies, visible_cha
 from apps.changes.review import review_of
 from apps.changes.steering import halted_gates
 from apps.dashboard.base import PageRequest, live_part, page_of
-from apps.dashboard.pages.changes.editor import show_proposal
 from apps.dashboard.pages.changes.plans import plan_context
 from apps.dashboard.pages.changes.progress import progress_context
+from apps.dashboard.pages.changes.proposals import show_proposal
 from apps.releases import actions, steering
 from controlplane.domain.errors import Conflict, Forbidden, InvalidInput
 from controlplane.domain.plain_text import storable
