@@ -70,7 +70,8 @@ class Attempt(Custody):
             if self.takes_over and not self.landed and lacks_write_rights(error.detail):
                 self.fail(f"{subject}: {_WAITS_FOR_RIGHTS}", permanently=False)
             else:
-                self.fail(f"{subject}: {error.detail}", permanently=error.is_permanent and not self.landed)
+                is_final = error.is_permanent and not self.landed and not objects.client.is_starting()
+                self.fail(f"{subject}: {error.detail}", permanently=is_final)
         except Conflict as conflict:
             self.fail(conflict.detail, permanently=True)
 

@@ -4,7 +4,7 @@ import pytest
 
 from apps.clusters.actions import update_cluster
 from apps.clusters.connections import client_for
-from controlplane.clients.kubernetes import KubeClient
+from controlplane.clients.kubernetes import ClusterError, KubeClient
 from controlplane.worker import embedded_worker
 from tests.support.documents import answer, reread, service
 from tests.support.live import frozen
@@ -84,6 +84,24 @@ def test_watches_go_on_after_the_api_server_restarts(open_site, production, work
 
     site.admin.delete(site.path("Service", "resnet"))
     site.wait_for(sync="drifted")
+
+
+def test_a_refusal_by_an_api_server_that_is_starting_is_tried_again(site, monkeypatch):
+    """A real one answers like this too briefly to be caught each time."""
+    transport, answers = client_for(site.cluster)._transport, {"PATCH": 403, "POST": 403, "/readyz": 500}
+    send = transport.send
+
+    def starting(method, path, query=None, *rest, **more):
+        if (status := answers.get(method) or answers.get(path)) and not (query or {}).get("dryRun"):
+            raise ClusterError(status, {})
+        return send(method, path, query, *rest, **more)
+
+    monkeypatch.setattr(transport, "send", starting)
+    change = site.propose(service(deployment=STOPPED))
+    wait_for(lambda: "Trying again" in (reread(site.client, change)["items"][0]["waiting_for"] or ""), "a refusal")
+    answers.clear()
+    site.wait_for_change(change)
+    assert site.live()
 
 
 def test_a_refused_login_turns_the_cluster_unknown_until_it_gets_a_new_one(site, cast):

@@ -29,6 +29,17 @@ class KubeClient:
         """Shows that the server answers and knows who is calling, which `/version` does not: it is public."""
         self._call("GET", "/api", read_seconds=_PROBE_SECONDS)
 
+    def is_starting(self) -> bool:
+        """A server that has yet to load its roles and kinds refuses what it will allow in a moment."""
+        try:
+            response = self._transport.send("GET", "/readyz", read_seconds=_PROBE_SECONDS)
+        except ClusterUnreachable:
+            raise
+        except ClusterError as error:
+            return error.http_status >= 500
+        response.drain_conn()
+        return False
+
     def serves(self, api_version: str, plural: str) -> bool:
         try:
             listing = self._call("GET", _root(api_version))
