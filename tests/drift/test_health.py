@@ -1,5 +1,6 @@
 """Health reasons, from the real scheduler, controllers and admission."""
 
+from controlplane.domain.health.listings import event_rows
 from tests.support.documents import answer, gpus, preset, service
 from tests.support.waiting import wait_for
 
@@ -82,3 +83,14 @@ def test_adding_a_toleration_to_a_preset_gets_pending_pods_running_with_nothing_
 
     assert [item["name"] for item in site.wait_for_change(edit, outcome="healthy")["items"]] == ["a", "b"]
     assert {each["metadata"]["uid"] for each in site.all("Deployment")} == before
+
+
+def test_the_events_of_one_second_are_in_the_order_of_their_writing():
+    deployment = {"kind": "Deployment", "metadata": {"name": "a"}}
+    times = [("eventTime", "00.900000"), ("lastTimestamp", "00"), ("lastTimestamp", "00"), ("lastTimestamp", "01")]
+    events = [
+        {"involvedObject": {"kind": "Deployment", "name": "a"}, "metadata": {"resourceVersion": version}}
+        | {"reason": version, key: f"2026-01-01T00:00:{seconds}Z"}
+        for version, (key, seconds) in zip(["9", "10", "11", "8"], times, strict=True)
+    ]
+    assert [row.reason for row in event_rows(events, [deployment], [])] == ["8", "11", "10", "9"]

@@ -62,14 +62,15 @@ def event_rows(
     # Pods of one template are alike, so one of each is enough to know what must not be repeated.
     containers = list({str(each): each for pod in pods for each in _containers(pod)}.values())
     rows = []
-    for event in events:
+    for event in sorted(events, key=lambda each: each["metadata"].get("resourceVersion", "").zfill(20), reverse=True):
         kind, name = (event["involvedObject"].get(key, "") for key in ("kind", "name"))
         if (kind, name) in own or (kind == "ReplicaSet" and ("Deployment", name.rpartition("-")[0]) in own):
             at = event.get("lastTimestamp") or event.get("eventTime") or event["metadata"]["creationTimestamp"]
             message, count = redact_echoes(event.get("message", ""), containers), event.get("count") or 1
             kind_of_event, reason = event.get("type", ""), event.get("reason", "")
             rows.append(EventRow(kind, name, kind_of_event, reason, message, count, datetime.fromisoformat(at)))
-    return sorted(rows, key=lambda row: row.at, reverse=True)[:_MAX_EVENTS]
+    # The scheduler's times have fractions and the kubelet's have none, so within a second the order of writing decides.
+    return sorted(rows, key=lambda row: row.at.replace(microsecond=0), reverse=True)[:_MAX_EVENTS]
 
 
 def _containers(pod: JsonObject) -> list[JsonObject]:
