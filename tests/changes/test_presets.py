@@ -113,6 +113,21 @@ def test_a_rejected_edit_never_becomes_current_and_posting_the_old_one_undoes_it
     assert detail(editor)["preset_version"] == 1
 
 
+def test_an_edit_of_an_earlier_version_does_not_overwrite_a_later_one(editor, client, cast):
+    propose(editor, preset(deployment=image("1")), [], base_revision=0)
+    client.force_login(cast.editor)
+    page = f"/presets/{presets(editor)['ml', 'shared']['id']}/edit/"
+    assert 'name="base_revision" value="1"' in client.get(page).text
+    propose(editor, preset(deployment=image("2")), [], base_revision=1)
+
+    stale = {"manifest": preset(deployment=image("3")), "base_revision": 1}
+    assert answer(editor.post("changes/", stale), 409)["code"] == "outdated_base"
+    refused = client.post(page, stale)
+    assert (refused.status_code, "serving:3" in refused.text) == (400, True)
+    assert "is now at version 2" in refused.text
+    assert client.post(page, {**stale, "base_revision": 2}).status_code == 302
+
+
 def test_an_edit_that_breaks_a_service_is_refused_with_its_name(editor):
     small = {"resources": {"limits": {"memory": "1Gi"}}}
     propose(editor, preset(deployment=SPOT) + service(preset="shared", deployment=small), ["staging"])

@@ -54,7 +54,7 @@ def make_plan(
         items = _checked(request, rework, planned_operations(actor, request, rework), on_progress=on_progress)
     else:
         items, edits = _plan_documents(actor, request, rework, on_progress)
-    _check_base(request, items)
+    _check_base(request, items, edits)
     gates = gates_for(items)
     work = [item for item in items if item.action != Action.NONE]
     if request.not_before and edits and not work:
@@ -160,15 +160,23 @@ def _refuse(problems: list[Problem], code: str | None = None) -> None:
         raise InvalidInput.of(problems, code=code)
 
 
-def _check_base(request: ChangeRequest, items: list[Item]) -> None:
+def _check_base(request: ChangeRequest, items: list[Item], edits: list[PresetEdit]) -> None:
     if request.base_revision is None:
         return
-    if len(items) != 1:
-        raise InvalidInput.at("base_revision", "This is for a change of one service in one cluster.")
-    present = items[0].base_revision.number if items[0].base_revision else 0
+    # Only presets are posted with no cluster. One that is posted as it stands overwrites nothing.
+    is_of_presets = bool(request.manifest) and not request.clusters
+    if is_of_presets and not edits:
+        return
+    if len(edits if is_of_presets else items) != 1:
+        raise InvalidInput.at("base_revision", "This is for a change of one service in one cluster, or of one preset.")
+    if is_of_presets:
+        subject, unit, present = str(edits[0].version.preset), "version", edits[0].base.number if edits[0].base else 0
+    else:
+        base = items[0].base_revision
+        subject, unit, present = str(items[0]), "revision", base.number if base else 0
     if present != request.base_revision:
         raise Conflict(
-            f"This edit starts from revision {request.base_revision}, but {items[0]} is now at revision {present}. "
+            f"This edit starts from {unit} {request.base_revision}, but {subject} is now at {unit} {present}. "
             "Read the present document and make your edit again.",
             code="outdated_base",
         )

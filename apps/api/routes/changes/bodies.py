@@ -79,7 +79,7 @@ class ProposalSerializer(AmendmentSerializer):
         min_value=0,
         required=False,
         allow_null=True,
-        help_text="The revision that the edit started from, or 0 for a new service. 409 if the service has moved on.",
+        help_text="The revision, or a preset's version, that the edit started from; 0 if new. 409 if it has moved on.",
     )
     set = serializers.RegexField(
         rf"^{SHORT_NAME}$",

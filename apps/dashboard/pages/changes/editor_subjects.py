@@ -61,7 +61,8 @@ def new_preset(request: PageRequest) -> HttpResponse:
 def edit_preset(request: PageRequest, preset_id: int) -> HttpResponse:
     preset = get_preset(request.user, preset_id)
     require_preset_editor(request.user, preset)
-    start = ChangeRequest(manifest=preset.current.document if preset.current else "", preset=preset.pk)
+    text, number = (preset.current.document, preset.current.number) if preset.current else ("", 0)
+    start = ChangeRequest(manifest=text, preset=preset.pk, base_revision=number)
     return _preset_editor(request, f"Edit preset {preset.name}", start, preset.get_absolute_url(), preset.name)
 
 
