@@ -237,6 +237,8 @@ class PresetEdit(models.Model):
 class Comment(models.Model):
     """A remark on a change, for all who can see it."""
 
+    MAX_LENGTH = 10_000
+
     change = models.ForeignKey(Change, on_delete=models.CASCADE, related_name="comments")
     user = models.ForeignKey(User, on_delete=models.PROTECT, related_name="+")
     text = models.TextField()

@@ -6,7 +6,7 @@ from django.db.models import TextChoices
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
-from apps.changes.models import Action, Item, Outcome, State
+from apps.changes.models import Action, Comment, Item, Outcome, State
 from apps.changes.outlines import in_full
 from apps.changes.passes import verdict_of
 from apps.changes.repeats import repeated_change_id
@@ -150,7 +150,7 @@ class PresetEditSerializer(serializers.Serializer[Any]):
 
 class CommentSerializer(serializers.Serializer[Any]):
     user = serializers.CharField(read_only=True)
-    text = serializers.CharField(max_length=10_000)
+    text = serializers.CharField(max_length=Comment.MAX_LENGTH)
     at = serializers.DateTimeField(read_only=True)
 
 

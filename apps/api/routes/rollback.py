@@ -12,6 +12,7 @@ from apps.api.base import Route
 from apps.api.routes.changes.answers import PROPOSED, change_answer, proposal_answer
 from apps.api.routes.changes.bodies import DryRunSerializer, RevisionNumber
 from apps.api.routes.places.fields import Exact
+from apps.changes.models import Comment
 from apps.changes.planning import make_plan
 from apps.configs.comparing import Comparison, compare
 from apps.configs.queries import get_editable_service, get_revision, get_service
@@ -20,7 +21,9 @@ from apps.releases import actions
 
 class RollbackSerializer(Exact):
     revision = RevisionNumber()
-    reason = serializers.CharField(max_length=10_000, default="", allow_blank=True, help_text="Kept as a comment.")
+    reason = serializers.CharField(
+        max_length=Comment.MAX_LENGTH, default="", allow_blank=True, help_text="Kept as a comment."
+    )
     emergency = serializers.BooleanField(
         default=False, help_text="Pass quorum and freeze. It takes a reason, and the environment's emergency role."
     )

@@ -9,6 +9,7 @@ from django.urls import path, reverse
 from django.views.decorators.http import require_GET
 
 from apps.changes.gates import has_emergency_role
+from apps.changes.models import Comment
 from apps.changes.planning import make_plan
 from apps.changes.requests import MAX_REVISION
 from apps.changes.review import review_of
@@ -25,7 +26,7 @@ from controlplane.domain.errors import Conflict, InvalidInput, NotFound
 
 
 class RollbackForm(forms.Form):
-    reason = forms.CharField(max_length=10_000, required=False, widget=forms.Textarea({"rows": 3}))
+    reason = forms.CharField(max_length=Comment.MAX_LENGTH, required=False, widget=forms.Textarea({"rows": 3}))
     emergency = forms.BooleanField(
         label="This is an emergency",
         required=False,

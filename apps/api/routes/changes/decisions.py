@@ -9,12 +9,13 @@ from rest_framework.response import Response
 
 from apps.api.base import Route
 from apps.api.routes.changes.answers import change_answer
+from apps.changes.models import Comment
 from apps.changes.presenting import ChangeSerializer, CommentSerializer
 from apps.releases import actions
 
 
 class RemarkSerializer(serializers.Serializer[Any]):
-    comment = serializers.CharField(max_length=10_000, required=False, allow_blank=True)
+    comment = serializers.CharField(max_length=Comment.MAX_LENGTH, required=False, allow_blank=True)
 
 
 class ApproveSerializer(RemarkSerializer):

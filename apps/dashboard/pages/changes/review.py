@@ -9,7 +9,7 @@ from django.views.decorators.http import require_GET, require_POST
 from apps.accounts.access import teams_of
 from apps.accounts.models import Role
 from apps.changes.filters import ChangeFilter
-from apps.changes.models import State
+from apps.changes.models import Comment, State
 from apps.changes.queries import get_change, unreviewed_emergencies, visible_changes, waiting_for, with_reach
 from apps.changes.review import review_of
 from apps.changes.steering import halted_gates
@@ -20,8 +20,6 @@ from apps.dashboard.pages.changes.proposals import show_proposal
 from apps.releases import actions, steering
 from controlplane.domain.errors import Conflict, Forbidden, InvalidInput
 from controlplane.domain.plain_text import storable
-
-_MAX_COMMENT = 10_000
 
 
 @require_GET
@@ -59,8 +57,8 @@ def decide(request: PageRequest, change_id: int) -> HttpResponse:
     user, digest = request.user, request.POST.get("digest", "")
     text = storable(request.POST.get("comment", ""))
     try:
-        if len(text) > _MAX_COMMENT:
-            raise InvalidInput(f"A comment can hold {_MAX_COMMENT} characters. Shorten it.")
+        if len(text) > Comment.MAX_LENGTH:
+            raise InvalidInput(f"A comment can hold {Comment.MAX_LENGTH} characters. Shorten it.")
         match request.POST.get("decision"):
             case "approve":
                 actions.approve(actor=user, change_id=change_id, digest=digest, comment=text)
