@@ -129,7 +129,7 @@ def test_held_drift_comes_last_until_the_hold_runs_out(run, editor, cast):
 
     def rows():
         found = attention(editor)["drifted"]["results"]
-        assert {(row["differences"], *row["managers"]) for row in found} == {(2, "kubectl-edit")}
+        assert {(row["difference_count"], *row["managers"]) for row in found} == {(2, "kubectl-edit")}
         return [(row["service"]["name"], bool(row["held_until"])) for row in found]
 
     assert rows() == [("b", False), ("a", True)]
@@ -143,9 +143,9 @@ def test_an_unreachable_cluster_is_one_row_for_all_of_its_services(run, editor, 
     note_silence(places.staging.cluster, "refused")
     found = attention(editor)
     (row,) = found["unreachable_clusters"]["results"]
-    assert (listed(found), row["name"], row["services"]) == ({"unreachable_clusters": 1}, "staging", 2)
+    assert (listed(found), row["name"], row["service_count"]) == ({"unreachable_clusters": 1}, "staging", 2)
     assert row["last_seen_at"]
-    assert attention(api(cast.outsider))["unreachable_clusters"]["results"] == [row | {"services": 0}]
+    assert attention(api(cast.outsider))["unreachable_clusters"]["results"] == [row | {"service_count": 0}]
 
 
 def test_a_rollout_counts_as_its_change_does_and_needs_someone_once_it_halts(editor, api, cast):

@@ -30,13 +30,15 @@ class ServiceTotalsSerializer(serializers.Serializer[Any]):
 class UnreachableClusterSerializer(serializers.Serializer[Any]):
     name = serializers.CharField(source="cluster.name")
     last_seen_at = serializers.DateTimeField(source="cluster.last_seen_at", allow_null=True)
-    services = serializers.IntegerField(help_text="How many of the caller's services are there.")
+    service_count = serializers.IntegerField(
+        source="services", help_text="How many of the caller's services are there."
+    )
 
 
 class DriftedServiceSerializer(serializers.Serializer[Any]):
     service = ServiceRowSerializer()
     since = serializers.DateTimeField(allow_null=True)
-    differences = serializers.IntegerField()
+    difference_count = serializers.IntegerField(source="differences")
     managers = serializers.ListField(child=serializers.CharField())
     held_until = serializers.DateTimeField(allow_null=True)
     healing_stopped = OrNull(help_text="Why healing gave up, if it did.")
