@@ -37,7 +37,7 @@ def test_a_released_backup_restores_and_works(transactional_db, settings, api, r
     browser.force_login(people["admin"])
     services = list(Service.objects.filter(deleted_at=None))
     pages = [each.get_absolute_url() for each in (*services, *Change.objects.all())]
-    pages += [f"{each.get_absolute_url()}{tab}/" for each in services for tab in ("drift", "history")]
+    pages += [f"{each.get_absolute_url()}{tab}/" for each in services for tab in ("drift", "timeline")]
     for page in (
         "/services/",
         "/changes/",

@@ -111,7 +111,7 @@ def test_a_hanging_prometheus_delays_no_page_and_a_dead_one_is_named(open_as, la
     expect(page.locator("#chart-notice")).to_contain_text("cannot be reached")
     screenshot(page, "charts-error")
     page.get_by_role("link", name="Open the Prometheus settings").click()
-    expect(page.get_by_role("status")).to_contain_text("cannot be reached")
+    expect(page.get_by_role("status").filter(has_text="cannot be reached")).to_be_visible()
     page.get_by_label("URL").fill(lab.prometheus.url)
     page.get_by_role("button", name="Save").click()
     expect(page.get_by_text("Prometheus answers")).to_be_visible()

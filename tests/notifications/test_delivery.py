@@ -1,7 +1,6 @@
 import contextlib
 import json
 import threading
-from datetime import timedelta
 
 import pytest
 from celery.contrib.testing.worker import start_worker

@@ -21,7 +21,7 @@ class Browser:
             "password": password,
             "csrfmiddlewaretoken": self.session.cookies["modelward_csrf"],
         }
-        assert self.session.post(f"{self.url}/login/", form, timeout=30).url.endswith("/services/")
+        assert self.session.post(f"{self.url}/login/", form, timeout=30).url == f"{self.url}/"
 
     def call(self, method, route, body=None):
         headers = {"X-CSRFToken": self.session.cookies["modelward_csrf"]}
