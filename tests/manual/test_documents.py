@@ -14,6 +14,7 @@ pytestmark = pytest.mark.on_sqlite
 
 DOCUMENTS = [
     *examples("README.md", "yaml"),
+    *examples("docs/tutorial.md", "yaml"),
     *examples("docs/document.md", "yaml"),
     *examples("docs/runtimes.md", "yaml"),
     *examples("docs/presets.md", "yaml"),

@@ -11,6 +11,7 @@ from playwright.sync_api import expect
 
 from controlplane.sandbox.admin import direct_session
 from tests.support.browser import review, screenshot
+from tests.support.manual import example, run_shell
 from tests.support.waiting import wait_for
 
 
@@ -65,7 +66,7 @@ def test_the_demo_opens_on_a_review_a_pending_pod_drift_and_a_history(demo):
     (waiting,), (pending,), (drifted,) = (found[name]["results"] for name in ("reviews", "unhealthy", "drifted"))
     assert "support-bot" in waiting["title"]
     assert "needs 16 GPUs on one node and the largest has 8" in pending["health_reason"]
-    assert (drifted["service"]["name"], drifted["differences"], drifted["managers"]) == (
+    assert (drifted["service"]["name"], drifted["difference_count"], drifted["managers"]) == (
         "fraud-score",
         2,
         ["kubectl-edit"],
@@ -133,6 +134,43 @@ def test_from_the_home_page_through_approval_and_drift_to_the_chart(demo, visit,
 
     page.goto(f"/services/{demo.service('search-embedder', 'staging')['id']}/")
     expect(page.locator("#pod-event")).to_contain_text("only marked ready")
+
+
+def test_the_tutorial(demo, visit, tmp_path):
+    page = visit(demo.url, "editor", demo.password("editor"))
+    page.get_by_role("link", name="New service").first.click()
+    page.wait_for_selector("#editor[data-ready]")
+    page.get_by_label("Name", exact=True).fill("flowers")
+    page.get_by_label("Runtime").select_option(label="MLServer")
+    page.get_by_label("Model location").fill("pvc://demo-models/iris")
+    page.get_by_role("checkbox", name="staging", exact=True).check()
+    expect(page.locator("#plan")).to_contain_text("Dry run passed")
+    screenshot(page, "demo-editor")
+    page.get_by_role("button", name="Propose", exact=True).click()
+    expect(page.locator(".arrivals .startup .done").last).to_have_text("Ready")
+
+    route = f"services/{demo.service('flowers', 'staging')['id']}/"
+    assert demo.call("editor", "GET", route).json()["document"] == example("docs/tutorial.md", "modelUri")
+    page.goto(f"/{route}")
+    page.get_by_text("More", exact=True).click()
+    page.get_by_role("link", name="Promote").click()
+    page.get_by_role("checkbox", name="production").check()
+    page.get_by_role("button", name="Propose", exact=True).click()
+    expect(page.locator("#progress")).to_contain_text("0 of 1 approval")
+    approver = visit(demo.url, "approver", demo.password("approver"))
+    approver.locator("#reviews").get_by_role("link", name="flowers").click()
+    approver.get_by_role("button", name="Approve", exact=True).click()
+    expect(page.locator(".arrivals .startup .done").last).to_have_text("Ready")
+    page.close()
+    approver.close()
+
+    (tmp_path / ".local/share/modelward").mkdir(parents=True)
+    (tmp_path / ".local/share/modelward/demo").symlink_to(demo.data_dir)
+    (tmp_path / "run").symlink_to(tmp_path / "bin/modelward")
+    logging_in = example("docs/tutorial.md", "demo.json")
+    assert "MLSERVER_DEBUG" in run_shell(logging_in + example("docs/tutorial.md", "./run export"), tmp_path)
+    assert demo.service("flowers", "staging")["revision"] == 3
+    assert "replaced" in run_shell(logging_in + "! ./run apply -f flowers.yaml -c staging 2>&1", tmp_path)
 
 
 def test_a_second_demo_on_the_same_port_or_directory_says_so_in_one_line(demo, modelward, tmp_path):
