@@ -68,7 +68,7 @@ def measure(product: Product, services: int, calm_seconds: int) -> Iterator[Figu
     (known,) = product.call("editor", "GET", "services/")["results"]
     change = rollout.plan(product, "".join(map(document, range(services))))
     service = f"/services/{known['id']}/"
-    pages = ["/services/", "/services/?sync=applying", "/changes/", f"/changes/{change['id']}/", service]
+    pages = ["/", "/services/", "/services/?sync=applying", "/changes/", f"/changes/{change['id']}/", service]
     pages += [f"{service}config/", f"{service}timeline/"]
     calm = _Crowd(product, pages).during(lambda: time.sleep(calm_seconds))
     busy = _Crowd(product, pages).during(lambda: rollout.land(product, change))

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from apps.configs.models import Rendering, Revision
 from controlplane.domain.diffs.writing import objects_diff, text_diff
-from controlplane.domain.summary import summarise
+from controlplane.domain.summary import describe_model, summarise
 from controlplane.domain.targets import restarts
 
 
@@ -23,11 +23,11 @@ def compare(before: Revision, after: Revision) -> Comparison:
     inputs = [
         f"{name}: {was} → {now}" for (name, was), (_, now) in zip(_inputs(old), _inputs(new), strict=True) if was != now
     ]
-    name = after.service.name
+    name, model = after.service.name, describe_model(old.effective_spec, new.effective_spec)
     return Comparison(
         before,
         after,
-        summary=[*summarise(old.objects_to_apply, new.objects_to_apply, new.workloads), *inputs],
+        summary=[*model, *summarise(old.objects_to_apply, new.objects_to_apply, new.workloads), *inputs],
         restarts=restarts(old.objects_to_apply, new.objects_to_apply),
         document_diff=text_diff(old.document, new.document, f"a/{name}.yaml", f"b/{name}.yaml"),
         diff=objects_diff(old.objects_to_apply, new.objects_to_apply),

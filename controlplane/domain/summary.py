@@ -13,6 +13,7 @@ from controlplane.domain.targets.moves import describe_move
 from controlplane.domain.targets.templates import of_unknown_size
 
 Objects = Sequence[JsonObject]
+_MODEL = {"runtime": "Runtime", "modelId": "Model", "modelUri": "Model location"}
 
 
 def gpus_of(objects: Objects) -> int:
@@ -42,6 +43,12 @@ def summarise(before: Objects, after: Objects, workloads: Sequence[Workload]) ->
     if kept := ["/".join(key) for key in dropped if is_never_deleted(key)]:
         sentences.append(f"Leaves {', '.join(kept)} in place")
     return sentences
+
+
+def describe_model(before: JsonObject, after: JsonObject) -> list[str]:
+    """Of two effective specs. The objects hold the model in another place for each runtime."""
+    old, new = ({name: spec.get(key) or "none" for key, name in _MODEL.items()} for spec in (before, after))
+    return [f"{name}: {old[name]} → {new[name]}" for name in new if old[name] != new[name]]
 
 
 def describe_rollout(after: Objects, *, restarts: bool, before: Objects = ()) -> list[str]:

@@ -261,3 +261,9 @@ def test_planning_an_old_deletion_again_spares_the_service_that_was_made_since(e
     deletion = answer(editor.delete(route), 202)
     propose(editor, service(), ["staging"])
     answer(editor.post(f"changes/{deletion['id']}/replan/"), 409)
+
+
+def test_the_summary_of_an_update_begins_with_the_model(editor):
+    propose(editor, service(), ["staging"])
+    (item,) = propose(editor, service(modelUri="pvc://demo-models/other"), ["staging"])["items"]
+    assert item["summary"][0] == "Model location: pvc://demo-models/iris → pvc://demo-models/other"

@@ -14,7 +14,7 @@ from controlplane.domain.documents import read_documents
 from controlplane.domain.errors import InvalidInput, Problem
 from controlplane.domain.ownership import is_never_deleted
 from controlplane.domain.spec.imported import imported_fault
-from controlplane.domain.summary import summarise
+from controlplane.domain.summary import describe_model, summarise
 from controlplane.domain.targets import restarts
 
 
@@ -62,7 +62,8 @@ def item_with(item: Item, service: Service | None) -> Item:
         item.action = Action.UPDATE
     before = base.objects_to_apply if base else []
     item.restarts = restarts(before, rendering.objects_to_apply)
-    item.summary = summarise(before, rendering.objects_to_apply, rendering.workloads)
+    item.summary = describe_model(base.effective_spec, rendering.effective_spec) if base else []
+    item.summary += summarise(before, rendering.objects_to_apply, rendering.workloads)
     if base and base.effective_spec["drift"] != rendering.effective_spec["drift"]:
         item.summary.append("The drift policy or its ignore rules change")
     return _finish(item, base)
