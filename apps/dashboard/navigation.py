@@ -4,6 +4,14 @@ from dataclasses import dataclass
 
 from apps.accounts.models import User
 
+# Pages whose address is not under that of the page that leads to them.
+_BELONGS_TO = {
+    "/changes/new/": "/services/",
+    "/convert/": "/discovery/",
+    "/metrics/exports/": "/services/",
+    "/restore/": "/system/",
+}
+
 
 @dataclass(frozen=True)
 class Link:
@@ -13,6 +21,7 @@ class Link:
     for_admins: bool = False
 
     def leads_to(self, path: str) -> bool:
+        path = _BELONGS_TO.get(path, path)
         return path == self.url if self.url == "/" else path.startswith(self.url)
 
 

@@ -31,6 +31,7 @@ class SourceCheck:
     url: str
     answers: bool
     detail: str
+    targets: int = 0
 
 
 def administered_cluster(user: User, name: str) -> Cluster:
@@ -127,7 +128,7 @@ def check_source(cluster: Cluster) -> SourceCheck:
         return SourceCheck(source.url, False, answer.error)
     targets = round(sum(series.values.get(now, 0) for series in answer.series))
     hint = " Check the series labels and the scrape config." if not targets else ""
-    return SourceCheck(source.url, True, f"Prometheus answers. Scrape targets in this cluster: {targets}.{hint}")
+    return SourceCheck(source.url, True, f"Prometheus answers. Scrape targets in this cluster: {targets}.{hint}", targets)
 
 
 def read(source: Source, queries: Sequence[str], moments: range, seconds: float) -> Reading:

@@ -101,6 +101,7 @@ def test_nothing_typed_is_lost_to_a_switch_a_refusal_an_outage_a_reload_or_a_riv
     press("Propose")
     expect(page.get_by_role("alert")).to_contain_text("Line 11: spec.deployment.replcas")
     assert document_in(page) == faulty
+    expect(page.locator(".ace_gutter-active-line.ace_error")).not_to_have_css("background-image", "none")
     review(page, "editor-refused")
 
     write(page, service("a") + service("b"))

@@ -170,7 +170,7 @@ def test_the_tutorial(demo, visit, tmp_path):
     logging_in = example("docs/tutorial.md", "demo.json")
     assert "MLSERVER_DEBUG" in run_shell(logging_in + example("docs/tutorial.md", "./run export"), tmp_path)
     assert demo.service("flowers", "staging")["revision"] == 3
-    assert "replaced" in run_shell(logging_in + "! ./run apply -f flowers.yaml -c staging 2>&1", tmp_path)
+    assert "was rolled back" in run_shell(logging_in + "! ./run apply -f flowers.yaml -c staging 2>&1", tmp_path)
 
 
 def test_a_second_demo_on_the_same_port_or_directory_says_so_in_one_line(demo, modelward, tmp_path):
