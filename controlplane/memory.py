@@ -8,11 +8,14 @@ _IS_GLIBC = platform.libc_ver()[0] == "glibc"
 _M_ARENA_MAX = -8
 
 
+def collect_seldom() -> None:
+    """Loading code or a batch makes thousands of objects, hardly any in cycles. By default each 700 start a search."""
+    gc.set_threshold(20_000, 10, 10)
+
+
 def settle() -> None:
     """Call it once, when the process has loaded its code."""
-    # A batch makes thousands of objects, hardly any in cycles. By default each 700 would start a collection.
     gc.freeze()
-    gc.set_threshold(20_000, 10, 10)
     if _IS_GLIBC:
         # Otherwise each thread keeps the high-water mark of its own heap.
         ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)

@@ -11,7 +11,7 @@ from controlplane.sandbox import Postgres
 USAGE = """\
 ./run test                          everything
 ./run test PART...                  some of: lint types imports migrations sqlite postgres
-./run test quick                    the tests that need no cluster or browser
+./run test quick                    the tests that need no cluster, browser or PostgreSQL
 ./run test ARGUMENTS...             pytest's own, on SQLite, such as: tests/changes -k approve
 ./run test postgres ARGUMENTS...    the same on PostgreSQL, with Redis and two workers"""
 # Much of a test's time is waiting, so three processes keep two cores busy. A file's tests may share a server.

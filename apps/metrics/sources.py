@@ -128,7 +128,8 @@ def check_source(cluster: Cluster) -> SourceCheck:
         return SourceCheck(source.url, False, answer.error)
     targets = round(sum(series.values.get(now, 0) for series in answer.series))
     hint = " Check the series labels and the scrape config." if not targets else ""
-    return SourceCheck(source.url, True, f"Prometheus answers. Scrape targets in this cluster: {targets}.{hint}", targets)
+    detail = f"Prometheus answers. Scrape targets in this cluster: {targets}.{hint}"
+    return SourceCheck(source.url, True, detail, targets)
 
 
 def read(source: Source, queries: Sequence[str], moments: range, seconds: float) -> Reading:

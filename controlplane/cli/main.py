@@ -6,6 +6,7 @@ import sys
 from collections.abc import Sequence
 from typing import Any
 
+from controlplane import memory
 from controlplane.domain.errors import InvalidInput, ModelwardError
 from controlplane.version import VERSION
 
@@ -42,6 +43,7 @@ class _Parser(argparse.ArgumentParser):
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    memory.collect_seldom()
     words = list(sys.argv[1:] if argv is None else argv)
     parser = _Parser(
         prog="modelward",

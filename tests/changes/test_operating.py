@@ -12,6 +12,7 @@ from controlplane.domain.sizes import sizes_of
 from controlplane.domain.targets import pod_templates
 from tests.support.documents import answer, approve, preset, propose, reread, service
 
+pytestmark = pytest.mark.on_postgres
 LLM = {"runtime": "vllm", "modelUri": "hf://org/model"}
 TWO = {"replicas": 2}
 AUTOSCALED = {"autoscaling": {"minReplicas": 2, "maxReplicas": 4}}

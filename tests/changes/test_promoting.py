@@ -8,6 +8,7 @@ from apps.configs.models import Service
 from apps.releases.tasks import sweep
 from tests.support.documents import answer, approve, preset, propose, reread, service
 
+pytestmark = pytest.mark.on_postgres
 STAGING = ["staging"]
 
 

@@ -15,7 +15,7 @@ from apps.releases.release import advance
 from apps.releases.tasks import sweep
 from tests.support.documents import answer, approve, gpus, preset, propose, reread, service
 
-pytestmark = pytest.mark.usefixtures("places")
+pytestmark = [pytest.mark.usefixtures("places"), pytest.mark.on_postgres]
 HOUR = timedelta(hours=1)
 PRODUCTION = {"clusters": ["production"]}
 

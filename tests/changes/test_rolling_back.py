@@ -13,7 +13,7 @@ from apps.configs.models import Service
 from apps.releases.tasks import sweep
 from tests.support.documents import answer, approve, gpus, preset, propose, reread, service
 
-pytestmark = pytest.mark.usefixtures("places")
+pytestmark = [pytest.mark.usefixtures("places"), pytest.mark.on_postgres]
 
 
 def image(tag, **role):

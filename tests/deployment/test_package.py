@@ -2,9 +2,9 @@
 
 import os
 import re
+import shutil
 import subprocess
 import sys
-import tarfile
 import zipfile
 from pathlib import Path
 
@@ -27,8 +27,7 @@ def files_in(folder):
 def test_the_wheel_holds_every_file_serves_pages_and_writes_nothing_into_itself(tmp_path):
     places = {"apps": "", "controlplane": "", "templates": DATA, "static": DATA}
     wanted = {Path(place, folder, file) for folder, place in places.items() for file in files_in(Path(folder))}
-    with tarfile.open(build("sdist", Path.cwd(), tmp_path)) as sdist:
-        sdist.extractall(tmp_path / "source", filter="data")
+    shutil.unpack_archive(build("sdist", Path.cwd(), tmp_path), tmp_path / "source")
     site = tmp_path / "site-packages"
     with zipfile.ZipFile(build("wheel", next((tmp_path / "source").iterdir()), tmp_path)) as wheel:
         wheel.extractall(site)

@@ -15,9 +15,10 @@ from controlplane.sandbox import Postgres
 from controlplane.sandbox.admin import answers, direct_session
 from controlplane.sandbox.installation import program
 from controlplane.sandbox.tools import KUBERNETES, POSTGRESQL, REDIS
-from tests.deployment.containers import ROOT, Containers, moved
+from tests.deployment.containers import Containers, moved
 from tests.deployment.manual import deploy_first_model
 from tests.support.documents import service
+from tests.support.manual import MODELWARD
 from tests.support.programs import free_port
 from tests.support.waiting import wait_for
 
@@ -92,7 +93,7 @@ def test_compose_takes_an_admin_to_a_first_model(compose, cluster, postgres, kub
         assert is_healthy("redis")
         assert answers(session, moved(services["prometheus"]["healthcheck"]["test"][-1], places))
 
-        commands = {"kubectl": [kubectl_program], "modelward": [ROOT / "run"]}
+        commands = {"kubectl": [kubectl_program], "modelward": MODELWARD}
         password = settings["MODELWARD_ADMIN_PASSWORD"]
         deploy_first_model(tmp_path, f"http://127.0.0.1:{web}", password, cluster, "first", commands)
         scraped = f"http://127.0.0.1:{prometheus}/api/v1/query?query=up==1"

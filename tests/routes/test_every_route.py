@@ -12,6 +12,7 @@ from apps.audit.models import AuditEvent
 from tests.support.documents import service
 from tests.support.populated import SECRET
 
+pytestmark = pytest.mark.on_postgres
 FILES = sorted(Path(__file__).with_name("expectations").glob("*.txt"))
 LINES = [line for file in FILES for line in file.read_text().splitlines()]
 EXPECTED = {(words[1], words[2]): words[0] for words in map(str.split, LINES) if words and words[0] != "#"}

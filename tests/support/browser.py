@@ -11,7 +11,8 @@ from playwright.sync_api import expect, sync_playwright
 
 from tests.support.cast import PASSWORD
 
-_NAMES = ("chromium", "chromium-browser", "google-chrome")
+# The first takes about a third less processor time.
+_NAMES = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
 LAPTOP, PHONE = {"width": 1360, "height": 900}, {"width": 390, "height": 800}
 
 

@@ -5,6 +5,8 @@ import gc
 from django.contrib.contenttypes.management import create_contenttypes
 from django.db.models.signals import post_migrate
 
+from controlplane import memory
+
 
 def hurry():
     """Call it once Django is set up and the code is loaded."""
@@ -13,7 +15,7 @@ def hurry():
     reachability.PROBE_SECONDS = 1
     # As the product's own processes do.
     gc.freeze()
-    gc.set_threshold(20_000, 10, 10)
+    memory.collect_seldom()
     # Modelward reads neither, and Django would fill both tables again after each test that commits.
     post_migrate.disconnect(dispatch_uid="django.contrib.auth.management.create_permissions")
     post_migrate.disconnect(create_contenttypes)
