@@ -61,8 +61,10 @@ def test_an_emergency_is_flagged_until_reviewed_and_its_rival_is_planned_again_i
     review(editor, "review-emergency")
 
     editor.goto(f"/changes/{rival['id']}/")
+    editor.get_by_label("Comment", exact=True).fill("Still wanted")
     press(editor, "Plan again")
     expect(editor.get_by_text("Replicas: 2 → 1")).to_be_visible()
+    expect(editor.locator(".comment")).to_contain_text("Still wanted")
 
     approver = visit(live_server.url, "approver")
     approver.goto("/changes/?view=inbox")

@@ -80,6 +80,9 @@ def decide(request: PageRequest, change_id: int) -> HttpResponse:
                 return _page(request, change_id, typed=text)
             case "replan":
                 proposal = actions.plan_again(actor=user, change_id=change_id)
+                if text.strip():
+                    about = proposal.change.pk if proposal.change else change_id
+                    actions.add_comment(actor=user, change_id=about, text=text)
                 return show_proposal(request, proposal, get_change(user, change_id).get_absolute_url())
             case _:
                 comment = actions.add_comment(actor=user, change_id=change_id, text=text)
