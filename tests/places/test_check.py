@@ -50,7 +50,8 @@ def test_missing_rights_are_listed_for_each_namespace(admin, real, account):
     assert (check["reachable"], check["ready"], missing[account.granted]) == (True, False, [])
     assert {"resource": "pods/log", "verbs": ["get"]} in missing[account.bare]
     assert "deployments.apps" in [each["resource"] for each in missing[account.bare]]
-    assert admin.post(f"clusters/real/check/?namespace={account.granted}").json()["ready"]
+    alone = admin.post(f"clusters/real/check/?namespace={account.granted}").json()
+    assert (check["may_read"], alone["may_read"], alone["ready"]) == (False, True, True)
 
 
 def test_rights_that_there_was_no_time_for_are_not_reported_as_present(admin, real, monkeypatch):

@@ -33,6 +33,7 @@ class NamespaceRightsSerializer(serializers.Serializer[Any]):
 
 class ClusterCheckSerializer(serializers.Serializer[Any]):
     ready = serializers.BooleanField(help_text="The cluster answers, and no right is missing.")
+    may_read = serializers.BooleanField(help_text="No right to read is missing, which is enough for a trial.")
     reachable = serializers.BooleanField()
     problem = serializers.CharField()
     version = serializers.CharField()
@@ -69,7 +70,8 @@ class Check(Route):
         findings = check_access(
             actor=self.user, cluster=found, **self.valid(CheckQuerySerializer, request.query_params)
         )
-        answer = {**vars(findings.check), "ready": findings.check.ready, "prometheus": findings.prometheus}
+        check = findings.check
+        answer = {**vars(check), "ready": check.ready, "may_read": check.may_read, "prometheus": findings.prometheus}
         return Response(ClusterCheckSerializer(answer).data)
 
 
