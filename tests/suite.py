@@ -16,10 +16,12 @@ USAGE = """\
 ./run test postgres ARGUMENTS...    the same on PostgreSQL, with Redis and two workers"""
 # Much of a test's time is waiting, so three processes keep two cores busy. A file's tests may share a server.
 PYTEST = ("-q", "--numprocesses=3", "--dist=loadfile")
+# The clusters' programs trade memory for processor time.
+GO = {"GOGC": "400", "GOMEMLIMIT": "600MiB"}
 
 
 def tool(*words, **environment):
-    environment = {**os.environ, "DJANGO_SETTINGS_MODULE": "tests.settings", **environment}
+    environment = {**os.environ, "DJANGO_SETTINGS_MODULE": "tests.settings", **GO, **environment}
     # The tests start hundreds of processes, each of which would compile the product again.
     environment.pop("PYTHONDONTWRITEBYTECODE", None)
     return subprocess.run([Path(sys.executable).parent / words[0], *words[1:]], env=environment).returncode == 0

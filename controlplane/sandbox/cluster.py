@@ -2,6 +2,7 @@
 
 import base64
 import json
+import os
 import secrets
 import shutil
 import signal
@@ -23,6 +24,7 @@ _CONTROLLERS = "kube-controller-manager"
 _ETCD = "etcd"
 _NODE = "node"
 _PROMETHEUS = "prometheus"
+_GO_VARIABLES = ("GOGC", "GOMEMLIMIT")
 # Only these two hold data, so only they are given time to finish.
 _GRACE_SECONDS = {_ETCD: 1, _PROMETHEUS: 1}
 
@@ -169,6 +171,7 @@ class SandboxCluster:
                 [self._programs / name, *arguments],
                 log=self.directory / "logs" / f"{name}.log",
                 cwd=self.directory,
+                env={variable: os.environ[variable] for variable in _GO_VARIABLES if variable in os.environ},
             )
 
     def _stop(self, name: str) -> None:

@@ -79,6 +79,7 @@ def press(page, name):
     page.get_by_role("button", name=name, exact=True).click()
 
 
+@pytest.mark.on_postgres
 def test_the_release(live_server, visit, sites, worker, prometheus, cast, api):  # noqa: F811
     _, eu, us = sites
     page, colleague = visit(live_server.url, "editor"), visit(live_server.url, "approver")
