@@ -71,7 +71,8 @@ async function quotePodEvent(url) {
   eventsUrl = url;
   const quote = document.getElementById("pod-event");
   quote.hidden = true;
-  const event = url && (await getJson(url)).body.results?.find(({ kind }) => kind === "Pod");
+  // The scheduler's event explains nothing here, and may be written after the kubelet's.
+  const event = url && (await getJson(url)).body.results?.find(({ kind, reason }) => kind === "Pod" && reason !== "Scheduled");
   if (event && url === eventsUrl) Object.assign(quote, { hidden: false, textContent: `The pods' latest event: ${event.message}` });
 }
 
