@@ -34,6 +34,19 @@ def test_every_split_of_every_panel_runs_and_its_rates_add_up(lab, runtime):
             assert sum(lines[panel].values()) == pytest.approx(sum(expected[panel].values())), (split, panel)
 
 
+def test_the_autoscaler_counts_a_queue_once_however_many_ranks_report_it(lab):
+    scaling = {"maxReplicas": 4, "targetQueueLength": 5, "prometheusUrl": lab.prometheus.url}
+    service = lab.service("sglang", "ranked", deployment={"autoscaling": scaling})
+    for name, waiting in (("a", 2), ("b", 5)):
+        pod = lab.pod(service, name)
+        for rank in "012":
+            pod.gauge("sglang:num_queue_reqs", waiting, tp_rank=rank)
+
+    (scaler,) = (each for each in service.rendering.objects_to_apply if each["kind"] == "ScaledObject")
+
+    assert lab.prometheus.values(scaler["spec"]["triggers"][0]["metadata"]["query"]) == [7]
+
+
 def test_a_custom_runtime_is_charted_from_the_metrics_that_it_names(lab):
     names = {"requests": "hits", "errors": "oops_total", "latency": "took", "queue": "offset"}
     service = lab.service("custom", monitoring={"metrics": {**names, "latencyUnit": "milliseconds"}})

@@ -132,6 +132,7 @@ class Runtime:
     metrics_path_movable: bool = False
     metrics_flag: str | None = None  # without which there are no metrics
     queue_metric: str | None = None
+    queue_repeats_by: str = ""  # labels under which one queue is reported several times
     panels: Catalogue | None = None  # None: the document names its own metrics
     parallelism: Mapping[str, Setting] = field(default_factory=dict)
     # The flags that join the pods of a replica that spans nodes, for the leader (True) or a worker.

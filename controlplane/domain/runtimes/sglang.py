@@ -77,6 +77,7 @@ RUNTIME = Runtime(
     ports={"http": Port(30000, Setting("args", "port"))},
     metrics_flag="enable-metrics",
     queue_metric="sglang:num_queue_reqs",
+    queue_repeats_by=_RANKS,
     parallelism={
         "tensor": Setting("args", "tp-size"),
         "pipeline": Setting("args", "pp-size"),

@@ -62,4 +62,7 @@ def _queue_query(service: ResolvedService, role: ResolvedRole) -> str:
         "modelward_dev_role": role.role,
     }
     matchers = ",".join(f'{label}="{value}"' for label, value in labels.items() if value)
-    return f"sum({service.queue_metric}{{{matchers}}})"
+    queues = f"{service.queue_metric}{{{matchers}}}"
+    if repeats_by := service.runtime.queue_repeats_by:
+        queues = f"max without ({repeats_by}) ({queues})"
+    return f"sum({queues})"
