@@ -215,6 +215,14 @@ def test_parallelism_on_another_accelerator_asks_for_no_gpu(device):
     )
 
 
+def test_parallelism_on_processors_takes_an_image_for_them_and_a_count_of_zero():
+    role = {"parallelism": {"tensor": 2}, "resources": {"limits": {"nvidia.com/gpu": 0}}}
+    result = rendered(spec_for("vllm", deployment=role | {"image": "example.com/vllm-cpu:1"}))
+    assert (sizes(result), result.warnings) == ([(1, 1, 0)], ())
+    assert "--tensor-parallel-size=2" in server(result)["args"]
+    assert "needs 2 GPUs, but each pod has 0" in refusal(spec_for("vllm", deployment=role)).message
+
+
 def test_parallelism_beside_a_network_device_still_asks_for_its_gpus():
     role = {"parallelism": {"tensor": 4}, "resources": {"limits": {"rdma/ib": 1}}}
     assert sizes(rendered(spec_for("vllm", deployment=role))) == [(1, 1, 4)]

@@ -26,8 +26,7 @@ def settle_gpus(settler: Settler) -> tuple[JsonObject, JsonObject]:
     nodes = degrees.get("nodes", 1)
     if nodes > 1 and "nodes" in runtime.parallelism:
         settler.decide(runtime.parallelism["nodes"], nodes)
-    # On other accelerators a rank may be a chip or one of its cores, so their number is left to the user.
-    if not runtime.parallelism or (not gpus and any(map(is_other_accelerator, resources.get("limits", ())))):
+    if not runtime.parallelism or (not gpus and _runs_without_gpus(settler, resources)):
         return degrees, resources
 
     sum_up = f"parallelism needs {needed} GPUs" + (f" on {nodes} nodes" if nodes > 1 else "")
@@ -43,6 +42,13 @@ def settle_gpus(settler: Settler) -> tuple[JsonObject, JsonObject]:
         message = f"each pod has {gpus} GPUs, but the engine will use {needed // nodes}; raise parallelism.tensor"
         report.warn((settler.key, "resources"), message)
     return degrees, resources
+
+
+def _runs_without_gpus(settler: Settler, resources: JsonObject) -> bool:
+    """A rank may then be a chip, one of its cores or a processor's socket, so their number is left to the user."""
+    limits, stock_image = resources.get("limits", ()), settler.layered.runtime.image
+    is_on_processors = any(map(is_gpu, limits)) and settler.role.get("image", stock_image) != stock_image
+    return is_on_processors or any(map(is_other_accelerator, limits))
 
 
 def _degrees(settler: Settler) -> tuple[dict[str, int], Path]:
