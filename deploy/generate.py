@@ -5,7 +5,7 @@ from pathlib import Path
 from controlplane.domain.custom_resource.definition import definition
 from controlplane.domain.custom_resource.rights import lease_rules, watch_rules
 from controlplane.domain.documents import dump_yaml
-from controlplane.domain.rbac import NAMESPACE_NEEDS, NODE_NEED
+from controlplane.domain.rbac import NAMESPACE_NEEDS, NODE_NEED, READING_NEEDS
 
 FOLDER = Path(__file__).parent / "helm" / "generated"
 
@@ -13,6 +13,7 @@ FOLDER = Path(__file__).parent / "helm" / "generated"
 def files() -> dict[Path, str]:
     rules = {
         "server": [need.rule for need in NAMESPACE_NEEDS],
+        "readOnly": [need.rule for need in READING_NEEDS],
         "operator": watch_rules(),
         "lease": lease_rules("LEASE_NAME"),
         "nodes": [NODE_NEED.rule],

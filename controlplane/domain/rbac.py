@@ -44,7 +44,7 @@ NAMESPACE_NEEDS = (
     Need("ReplicaSet", "replicasets", ("list", "watch")),
     Need("Event", "events", ("list",)),
 )
-_READING_NEEDS = tuple(replace(need, verbs=tuple(v for v in need.verbs if v in READ)) for need in NAMESPACE_NEEDS)
+READING_NEEDS = tuple(replace(need, verbs=tuple(v for v in need.verbs if v in READ)) for need in NAMESPACE_NEEDS)
 # Optional: it only lets the health of an unschedulable pod say how many GPUs are lacking.
 NODE_NEED = Need("Node", "nodes", ("list",))
 
@@ -74,7 +74,7 @@ def manifest(
     ]
     scopes: Sequence[str | None] = [None] if namespaces is None else namespaces
     for namespace in scopes:
-        objects += bound_role(name, namespace, _READING_NEEDS if read_only else NAMESPACE_NEEDS, account)
+        objects += bound_role(name, namespace, READING_NEEDS if read_only else NAMESPACE_NEEDS, account)
     if list_nodes:
         objects += bound_role(f"{name}-nodes", None, [NODE_NEED], account)
     return objects

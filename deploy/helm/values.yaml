@@ -38,6 +38,8 @@ server:
   rbac:
     namespaces: []
     clusterWide: false
+    # For a trial: enough to discover what runs and to plan an import.
+    readOnly: false
     # Only to say how many GPUs an unschedulable pod lacks.
     listNodes: false
 

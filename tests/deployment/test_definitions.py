@@ -64,6 +64,16 @@ def test_the_server_alone_has_no_rights_and_no_token(helm):
     assert mounted == {"web": False, "worker": False, "migrate": False}
 
 
+def test_a_read_only_server_may_see_all_that_it_otherwise_may_and_write_nothing(helm):
+    def rules(**more):
+        objects = helm.objects({**IMAGE, "server": {**SERVER, "rbac": {"namespaces": ["models"], **more}}})
+        (role,) = (each for each in objects if "rules" in each)
+        return {(*rule["resources"], verb) for rule in role["rules"] for verb in rule["verbs"]}
+
+    assert ("deployments", "patch") in rules()
+    assert rules(readOnly=True) == {each for each in rules() if each[1] in ("get", "list", "watch")}
+
+
 def test_the_operator_alone_has_rights_only_where_it_works(helm):
     values = {**IMAGE, "server": {"enabled": False}, "operator": OPERATOR}
     objects = helm.objects(values)
@@ -95,6 +105,7 @@ def test_settings_reach_every_process_as_text(helm):
         ({"server": {**SERVER, "rbac": {"namespaces": ["default"]}}}, "Take default out of server.rbac.namespaces"),
         ({"operator": {"enabled": True}}, "Say where the operator works"),
         ({"operator": {"enabled": True, "rbac": {"namespaces": ["models"], "clusterWide": True}}}, "not both"),
+        ({"operator": {**OPERATOR, "rbac": {"namespaces": ["models"], "readOnly": True}}}, "without writing"),
     ],
 )
 def test_bad_values_are_refused_with_the_remedy(helm, values, remedy):

@@ -30,11 +30,12 @@ subjects:
 {{- $rbac := (get .root.Values .part).rbac -}}
 {{- $rules := .root.Files.Get "generated/rules.yaml" | fromYaml -}}
 {{- if and $rbac.clusterWide $rbac.namespaces }}{{ fail (printf "Set %s.rbac.namespaces or %s.rbac.clusterWide, not both." .part .part) }}{{ end -}}
+{{- if and $rbac.readOnly (eq .part "operator") }}{{ fail "Take out operator.rbac.readOnly: the operator cannot work without writing." }}{{ end -}}
 {{- if has .root.Release.Namespace $rbac.namespaces }}
 {{- fail (printf "Take %s out of %s.rbac.namespaces: a model that runs beside Modelward could use its Secrets and its account." .root.Release.Namespace .part) }}
 {{- end -}}
 {{- range $rbac.clusterWide | ternary (list "") $rbac.namespaces }}
-{{- include "modelward.boundRole" (dict "root" $.root "part" $.part "namespace" . "rules" (get $rules $.part)) }}
+{{- include "modelward.boundRole" (dict "root" $.root "part" $.part "namespace" . "rules" (get $rules (empty $rbac.readOnly | ternary $.part "readOnly"))) }}
 {{- end }}
 {{- if $rbac.listNodes }}
 {{- include "modelward.boundRole" (dict "root" .root "part" .part "suffix" "-nodes" "rules" $rules.nodes) }}
