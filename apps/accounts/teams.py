@@ -37,7 +37,8 @@ def delete_team(*, actor: User, team: Team) -> None:
         team.delete()
     except (ProtectedError, RestrictedError) as error:
         kinds = ", ".join(sorted({str(row._meta.verbose_name_plural) for row in error.args[1]}))
-        raise Conflict(f"Team {team} cannot be deleted while {kinds} refer to it.", code="in_use") from None
+        remedy = "A team with past changes or presets stays for their record: remove its members instead."
+        raise Conflict(f"Team {team} cannot be deleted while {kinds} refer to it. {remedy}", code="in_use") from None
 
 
 @transaction.atomic
