@@ -5,11 +5,12 @@ from contextlib import suppress
 from dataclasses import replace
 
 from apps.accounts.models import User
+from apps.changes.models import Change
 from apps.changes.requests import ChangeRequest
 from apps.clusters.models import Namespace
 from apps.clusters.queries import visible_namespaces
-from apps.configs.models import Service
-from apps.configs.queries import get_revision, visible_presets
+from apps.configs.models import Preset, Service
+from apps.configs.queries import get_preset_version, get_revision, visible_presets
 from controlplane.domain.documents import read_documents
 from controlplane.domain.editing.form import ServiceForm
 from controlplane.domain.editing.hints import Hint, hints_for
@@ -60,9 +61,21 @@ def faults_anywhere(user: User, request: ChangeRequest) -> list[Problem]:
     return [problem for document in documents for problem in secrets_in(document)]
 
 
-def carried_over(service: Service, edit: ChangeRequest, present: ChangeRequest) -> tuple[ChangeRequest, list[str]]:
+def with_its_namespace(request: ChangeRequest, change: Change) -> ChangeRequest:
+    """The author may have had only one, which then went without saying. Whoever amends may have several."""
+    names = set(change.items.values_list("namespace__name", flat=True))
+    is_unsaid = request.clusters and not request.namespace and len(names) == 1
+    return replace(request, namespace=names.pop()) if is_unsaid else request
+
+
+def carried_over(
+    stored: Service | Preset, edit: ChangeRequest, present: ChangeRequest
+) -> tuple[ChangeRequest, list[str]]:
     """The edit, starting from the present revision, and the fields in which it overrules that revision."""
-    base = get_revision(service, edit.base_revision).rendering.document
+    if isinstance(stored, Service):
+        base = get_revision(stored, edit.base_revision).rendering.document
+    else:
+        base = get_preset_version(stored, edit.base_revision).document
     with suppress(NeedsYaml):
         merged = merge_edit(base, edit.manifest, present.manifest)
         return replace(edit, manifest=merged.text, base_revision=present.base_revision), merged.overruled

@@ -8,7 +8,7 @@ from django.db.models import Prefetch, Q, QuerySet
 from apps.accounts.access import has_role, require_role, teams_of
 from apps.accounts.models import Role, User
 from apps.clusters.models import Namespace
-from apps.configs.models import Preset, Revision, Service
+from apps.configs.models import Preset, PresetVersion, Revision, Service
 from controlplane.domain.errors import Forbidden, InvalidInput, NotFound
 
 MOST_AT_ONCE = 100
@@ -92,6 +92,13 @@ def get_preset(user: User, preset_id: int) -> Preset:
     if preset is None:
         raise NotFound
     return preset
+
+
+def get_preset_version(preset: Preset, number: int | None) -> PresetVersion:
+    version = preset.versions.filter(number=number).first() if number else None
+    if version is None:
+        raise NotFound
+    return version
 
 
 def services_using(preset: Preset) -> QuerySet[Service]:

@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 from apps.audit.models import AuditEvent
 from apps.changes.models import Change, PlanJob
-from apps.configs.models import Rendering, Service
+from apps.configs.models import Preset, Rendering, Service
 from apps.dashboard.pages.changes.editor import LIVE_UP_TO
 from tests.support.browser import review
 from tests.support.cast import PASSWORD
@@ -76,6 +76,26 @@ def test_a_service_cannot_be_renamed_and_an_amendment_keeps_its_order_of_cluster
     change = propose(api(cast.editor), service("both"), ["production", "staging"])
     page = client.get(f"/changes/{change['id']}/amend/").text
     assert page.index('name="clusters" value="production"') < page.index('name="clusters" value="staging"')
+
+
+def test_an_admin_who_amends_finds_the_namespace_that_the_author_did_not_have_to_name(client, api, cast, places):
+    change = propose(api(cast.editor), service())
+    client.force_login(cast.admin)
+    assert '<option value="models" selected>' in client.get(f"/changes/{change['id']}/amend/").text
+
+
+def test_an_edit_of_a_preset_is_carried_onto_a_later_version(ask, api, cast):
+    propose(api(cast.editor), preset(deployment={"image": "serving:1", "replicas": 1}), [])
+    propose(api(cast.approver), preset(deployment={"image": "serving:1", "replicas": 4}), [])
+    editor = f"/presets/{Preset.objects.get().pk}/edit/"
+    stale = {"manifest": preset(deployment={"image": "serving:2", "replicas": 1}), "base_revision": 1}
+    assert "Carry my edits over" in ask(editor, **stale)["plan"]
+
+    carried = ask(editor, **stale, show="yaml", carry_over="")
+
+    for part in ("on top of version 2", "image: serving:2", "replicas: 4"):
+        assert part in carried["document"]
+    assert 'name="base_revision" value="2"' in carried["options"]
 
 
 @pytest.mark.usefixtures("transactional_db", "places")

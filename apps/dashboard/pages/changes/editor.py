@@ -14,7 +14,7 @@ from apps.changes.models import Change, PlanJob
 from apps.changes.planning import make_plan
 from apps.changes.requests import ChangeRequest
 from apps.changes.review import review_of
-from apps.configs.models import Service
+from apps.configs.models import Preset, Service
 from apps.dashboard.base import PageRequest
 from apps.dashboard.pages.changes.background import job_named_by, preview_context
 from apps.dashboard.pages.changes.editor_form import FORM, YAML, OptionsForm, Typed
@@ -43,8 +43,17 @@ class Subject:
     back_label: str
     fixed: Sequence[str] = ()
     has_form: bool = True
-    service: Service | None = None
+    # What is being edited, if it is stored already.
+    stored: Service | Preset | None = None
     amending: Change | None = None
+
+    @property
+    def service(self) -> Service | None:
+        return self.stored if isinstance(self.stored, Service) else None
+
+    @property
+    def numbered_by(self) -> str:
+        return "revision" if self.service else "version"
 
 
 def editor_response(request: PageRequest, subject: Subject) -> HttpResponse:
@@ -135,7 +144,7 @@ class _Editor:
     def _note(self, error: ModelwardError, wanted: ChangeRequest) -> None:
         self._problems = list(error.problems or [Problem(error.detail)])
         has_moved = wanted.base_revision and wanted.base_revision != self._subject.start.base_revision
-        if error.code == "outdated_base" and self._subject.service and has_moved:
+        if error.code == "outdated_base" and self._subject.stored and has_moved:
             self._problems = []
             self._context["moved_from"] = wanted.base_revision
         elif not wanted.clusters and any(problem.field == "clusters" for problem in self._problems):
@@ -144,11 +153,11 @@ class _Editor:
             self._context["lacks_cluster"] = True
 
     def _redraw(self, typed: Typed, options: OptionsForm, wanted: ChangeRequest) -> HttpResponse:
-        """The fields again: in the other mode, from a draft, or on top of the service's present revision."""
+        """The fields again: in the other mode, from a draft, or on top of what is stored now."""
         text, data = typed.text, self._request.POST.copy()
-        if "carry_over" in data and self._subject.service:
+        if "carry_over" in data and self._subject.stored:
             try:
-                wanted, overruled = editing.carried_over(self._subject.service, wanted, self._subject.start)
+                wanted, overruled = editing.carried_over(self._subject.stored, wanted, self._subject.start)
             except InvalidInput as error:
                 self._context["not_carried_over"] = error.detail
             else:

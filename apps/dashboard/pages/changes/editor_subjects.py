@@ -5,6 +5,7 @@ import re
 from django.http import HttpResponse
 from django.urls import reverse
 
+from apps.changes.editing import with_its_namespace
 from apps.changes.proposing import may_rework, require_amendable
 from apps.changes.queries import get_change
 from apps.changes.requests import ChangeRequest
@@ -32,6 +33,7 @@ spec:
       - {key: nvidia.com/gpu, operator: Exists, effect: NoSchedule}
 """
 _PLACE = ("clusters", "namespace")
+_NOT_FOR_PRESETS = (*_PLACE, "upgrade")
 
 
 def propose(request: PageRequest) -> HttpResponse:
@@ -49,13 +51,13 @@ def edit_service(request: PageRequest, service_id: int) -> HttpResponse:
     service = get_editable_service(request.user, service_id)
     start, back = actions.edit_of(service, service.rendering.document), service.get_absolute_url()
     heading = f"Edit {service.name} in {service.namespace}"
-    return editor_response(
-        request, Subject(heading, start, back, service.name, (*_PLACE, "wave_size"), service=service)
-    )
+    return editor_response(request, Subject(heading, start, back, service.name, (*_PLACE, "wave_size"), stored=service))
 
 
 def new_preset(request: PageRequest) -> HttpResponse:
-    return _preset_editor(request, "New preset", ChangeRequest(manifest=_NEW_PRESET), reverse("presets"), "Presets")
+    start = ChangeRequest(manifest=_NEW_PRESET)
+    subject = Subject("New preset", start, reverse("presets"), "Presets", _NOT_FOR_PRESETS, has_form=False)
+    return editor_response(request, subject)
 
 
 def edit_preset(request: PageRequest, preset_id: int) -> HttpResponse:
@@ -63,7 +65,9 @@ def edit_preset(request: PageRequest, preset_id: int) -> HttpResponse:
     require_preset_editor(request.user, preset)
     text, number = (preset.current.document, preset.current.number) if preset.current else ("", 0)
     start = ChangeRequest(manifest=text, preset=preset.pk, base_revision=number)
-    return _preset_editor(request, f"Edit preset {preset.name}", start, preset.get_absolute_url(), preset.name)
+    heading, back = f"Edit preset {preset.name}", preset.get_absolute_url()
+    subject = Subject(heading, start, back, preset.name, _NOT_FOR_PRESETS, has_form=False, stored=preset)
+    return editor_response(request, subject)
 
 
 def amend(request: PageRequest, change_id: int) -> HttpResponse:
@@ -71,10 +75,6 @@ def amend(request: PageRequest, change_id: int) -> HttpResponse:
     # Once an amendment has been planned and released, there is nothing left to amend.
     if (request.method == "GET" and "plan" not in request.GET) or not may_rework(request.user, change):
         require_amendable(request.user, change)
-    start, back = actions.request_again(change), change.get_absolute_url()
+    start, back = with_its_namespace(actions.request_again(change), change), change.get_absolute_url()
     subject = Subject(f"Amend change {change.pk}", start, back, f"Change {change.pk}", amending=change)
     return editor_response(request, subject)
-
-
-def _preset_editor(request: PageRequest, heading: str, start: ChangeRequest, back: str, label: str) -> HttpResponse:
-    return editor_response(request, Subject(heading, start, back, label, (*_PLACE, "upgrade"), has_form=False))
