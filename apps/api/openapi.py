@@ -18,6 +18,17 @@ class BearerScheme(OpenApiAuthenticationExtension):  # type: ignore[no-untyped-c
 
 
 class Schema(AutoSchema):
+    def get_summary(self) -> str:
+        """The first sentence of the handler's docstring."""
+        return self._prose().partition(". ")[0].removesuffix(".")
+
+    def get_description(self) -> str:  # type: ignore[override]
+        return self._prose() if ". " in self._prose() else ""
+
+    def _prose(self) -> str:
+        # The library would fall back on a base class's docstring, which is not written for callers.
+        return " ".join((getattr(self.view, self.method.lower()).__doc__ or "").split())
+
     def get_filter_backends(self) -> list[Any]:
         return super().get_filter_backends() if hasattr(self.view, "filterset_class") else []
 

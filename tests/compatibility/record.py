@@ -23,6 +23,7 @@ from tests.compatibility.releases import ALWAYS_EMPTY, FOLDER, KEY, WEBHOOK, pre
 from tests.support.documents import answer, approve, gpus, preset, service
 from tests.support.live import server_patch
 
+_PROSE = ("description", "summary")
 WEEKLY = {"reason": "Backups", "weekdays": ["sun"], "start_time": "01:00", "end_time": "01:01"}
 PRICES = {"currency": "EUR", "gpu_hour_price": "2.5", "idle_days": 7}
 
@@ -97,8 +98,8 @@ def _count_gpus(site, cast, admin):
 
 
 def _without_prose(value):
-    """A field that is itself called `description` is an object, and stays."""
+    """A field that is itself called `description` or `summary` is an object, and stays."""
     if isinstance(value, dict):
-        kept = {key: each for key, each in value.items() if not (key == "description" and isinstance(each, str))}
+        kept = {key: each for key, each in value.items() if not (key in _PROSE and isinstance(each, str))}
         return {key: _without_prose(each) for key, each in kept.items()}
     return [_without_prose(each) for each in value] if isinstance(value, list) else value

@@ -97,7 +97,7 @@ class Discoveries(Route):
 class OneDiscovered(Route):
     @extend_schema(operation_id="discovered_retrieve", parameters=[_KIND], responses=ImportPreviewSerializer)
     def get(self, request: Request, cluster: str, namespace: str, kind: str, name: str) -> Response:
-        """One of them, with its document. That shows its settings and files, so it is for editors."""
+        """A discovered workload, with its document. That shows its settings and files, so it is for editors."""
         place = get_namespace(self.user, cluster, namespace)
         require_role(self.user, place.team, Role.EDITOR)
         found = find_discovered(place, kind, name)
@@ -111,7 +111,7 @@ class Import(Route):
         operation_id="discovered_import", parameters=[_KIND, ImportQuery], request=ImportSerializer, responses=PROPOSED
     )
     def post(self, request: Request, cluster: str, namespace: str, kind: str, name: str) -> Response:
-        """Propose taking it over as it runs."""
+        """Propose taking over a workload as it runs."""
         place = get_namespace(self.user, cluster, namespace)
         require_role(self.user, place.team, Role.EDITOR)
         fields = self.valid(ImportSerializer)

@@ -56,12 +56,14 @@ class _DriftRoute(Route):
 class Drift(_DriftRoute):
     @extend_schema(responses=DriftSerializer)
     def get(self, request: Request, id: int) -> Response:
+        """What differs between the approved and the live objects."""
         return self.report(id)
 
 
 class History(Route):
     @extend_schema(responses=EpisodeSerializer(many=True))
     def get(self, request: Request, id: int) -> Response:
+        """List a service's episodes of drift."""
         return self.page_of(get_service(self.user, id).drift_episodes.all(), EpisodeSerializer)
 
 
@@ -83,11 +85,13 @@ class Adopt(Route):
 class Hold(_DriftRoute):
     @extend_schema(request=HoldSerializer, responses={202: DriftSerializer})
     def post(self, request: Request, id: int) -> Response:
+        """Keep healing, and notifications of drift, off a service for a time."""
         actions.hold(actor=self.user, service=get_service(self.user, id), **self.valid(HoldSerializer))
         return self.report(id, 202)
 
     @extend_schema(responses={204: None})
     def delete(self, request: Request, id: int) -> Response:
+        """End a hold."""
         actions.end_hold(actor=self.user, service=get_service(self.user, id))
         return Response(status=204)
 

@@ -56,7 +56,7 @@ class FleetExport(Download):
         responses={(200, _YAML): OpenApiTypes.STR, (200, _ZIP): OpenApiTypes.BINARY},
     )
     def get(self, request: Request) -> HttpResponse:
-        """All services that match the list's filters."""
+        """Export all services that match the list's filters."""
         query = self.valid(FleetExportQuery, request.query_params)
         services, form = self.filter_queryset(visible_services(self.user)), Form(query["form"])
         if query["archive"]:

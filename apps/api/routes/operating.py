@@ -84,7 +84,7 @@ class Scale(_Operate):
 class OperateOne(_Operate):
     @extend_schema(request=None, parameters=_OPTIONS, responses=PROPOSED)
     def post(self, request: Request, id: int) -> Response:
-        """Propose it. `stop` scales to zero, `start` goes back to the size before, and `restart` replaces the pods."""
+        """Propose a stop, start or restart. A stop scales to zero, and a start goes back to the size before."""
         service = get_editable_service(self.user, id)
         self.valid(Exact)
         return self.propose([service.pk])

@@ -71,12 +71,14 @@ class Status(Route):
 class LastRestore(Route):
     @extend_schema(responses=LastRestoreSerializer)
     def get(self, request: Request) -> Response:
+        """Read the state of the last restore."""
         return Response(LastRestoreSerializer(queries.last_restore(self.user)).data)
 
 
 class HeldServices(Route):
     @extend_schema(responses=HeldServiceSerializer(many=True))
     def get(self, request: Request) -> Response:
+        """List the services that are held after a restore."""
         return self.page_of(queries.held_services(self.user), HeldServiceSerializer)
 
 
@@ -98,6 +100,7 @@ class KeepCluster(Route):
 class HeldChanges(Route):
     @extend_schema(responses=HeldChangeSerializer(many=True))
     def get(self, request: Request) -> Response:
+        """List the changes that are held after a restore."""
         return self.page_of(queries.held_changes(self.user), HeldChangeSerializer)
 
 

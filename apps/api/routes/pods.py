@@ -59,18 +59,21 @@ class LogSerializer(serializers.Serializer[Any]):
 class Pods(Route):
     @extend_schema(responses={200: PodsSerializer, 503: ErrorSerializer})
     def get(self, request: Request, id: int) -> Response:
+        """A service's pods, read from the cluster."""
         return Response(PodsSerializer({"results": live_views.list_pods(get_service(self.user, id))}).data)
 
 
 class Events(Route):
     @extend_schema(responses={200: ClusterEventsSerializer, 503: ErrorSerializer})
     def get(self, request: Request, id: int) -> Response:
+        """A service's events, read from the cluster."""
         return Response(ClusterEventsSerializer({"results": live_views.list_events(get_service(self.user, id))}).data)
 
 
 class Logs(Route):
     @extend_schema(parameters=[LogQuerySerializer], responses={200: LogSerializer, 503: ErrorSerializer})
     def get(self, request: Request, id: int, pod: str) -> Response:
+        """A pod's log, read from the cluster."""
         service = get_service(self.user, id)
         container, text = live_views.read_logs(service, pod, **self.valid(LogQuerySerializer, request.query_params))
         return Response({"container": container, "text": text})

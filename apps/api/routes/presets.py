@@ -57,17 +57,19 @@ class ServingRuntimeQuery(serializers.Serializer[Any]):
 class Presets(Route):
     @extend_schema(operation_id="presets_list", responses=PresetSerializer(many=True))
     def get(self, request: Request) -> Response:
+        """List presets."""
         return self.page_of(visible_presets(self.user), PresetSerializer)
 
 
 class OnePreset(Route):
     @extend_schema(responses=PresetSerializer)
     def get(self, request: Request, id: int) -> Response:
+        """Read a preset."""
         return Response(PresetSerializer(get_preset(self.user, id)).data)
 
     @extend_schema(responses={204: None})
     def delete(self, request: Request, id: int) -> Response:
-        """409 while a service, an open change or a namespace's default uses it."""
+        """Delete a preset. The answer is 409 while a service, an open change or a namespace's default uses it."""
         delete_preset(actor=self.user, preset_id=id)
         return Response(status=204)
 

@@ -32,7 +32,7 @@ class MatchesSerializer(serializers.Serializer[Any]):
 class Search(Route):
     @extend_schema(parameters=[SearchQuerySerializer], responses=MatchesSerializer)
     def get(self, request: Request) -> Response:
-        """The closest few of each kind. The lists' own `search` gives them all."""
+        """Find things by name, the closest few of each kind. The lists' own `search` gives them all."""
         text = self.valid(SearchQuerySerializer, request.query_params)["search"]
         return Response(MatchesSerializer({"results": search(self.user, text)}).data)
 

@@ -88,12 +88,14 @@ class Services(Route):
 
     @extend_schema(operation_id="services_list", responses=ServiceRowSerializer(many=True))
     def get(self, request: Request) -> Response:
+        """List services."""
         return self.page_of(listed_services(self.user), ServiceRowSerializer)
 
 
 class OneService(Route):
     @extend_schema(responses=ServiceSerializer)
     def get(self, request: Request, id: int) -> Response:
+        """Read a service."""
         return Response(ServiceSerializer(get_service(self.user, id)).data)
 
     @extend_schema(
@@ -101,6 +103,7 @@ class OneService(Route):
         responses={202: OpenApiResponse(ChangeSerializer, "The change that will delete it.")},
     )
     def delete(self, request: Request, id: int) -> Response:
+        """Propose deleting a service."""
         # Asked for in either place, it holds: missing it would delete what was meant to keep running.
         keep = any(
             self.valid(DeletionSerializer, each)["keep_objects"] for each in (request.query_params, request.data)
@@ -112,12 +115,14 @@ class OneService(Route):
 class Revisions(Route):
     @extend_schema(operation_id="services_revisions_list", responses=RevisionRowSerializer(many=True))
     def get(self, request: Request, id: int) -> Response:
+        """List a service's revisions."""
         return self.page_of(get_service(self.user, id).revisions.select_related("author"), RevisionRowSerializer)
 
 
 class OneRevision(Route):
     @extend_schema(responses=RevisionSerializer)
     def get(self, request: Request, id: int, number: int) -> Response:
+        """Read a revision."""
         return Response(RevisionSerializer(get_revision(get_service(self.user, id), number)).data)
 
 

@@ -37,12 +37,14 @@ class Approve(Route):
 class Reject(Route):
     @extend_schema(request=RemarkSerializer, responses=ChangeSerializer)
     def post(self, request: Request, id: int) -> Response:
+        """Reject a change."""
         return change_answer(self.user, actions.reject(actor=self.user, change_id=id, **self.valid(RemarkSerializer)))
 
 
 class Withdraw(Route):
     @extend_schema(request=RemarkSerializer, responses=ChangeSerializer)
     def post(self, request: Request, id: int) -> Response:
+        """Withdraw a change."""
         return change_answer(self.user, actions.withdraw(actor=self.user, change_id=id, **self.valid(RemarkSerializer)))
 
 
@@ -57,6 +59,7 @@ class Emergency(Route):
 class ReviewEmergency(Route):
     @extend_schema(request=RemarkSerializer, responses=ChangeSerializer)
     def post(self, request: Request, id: int) -> Response:
+        """Record that an emergency has been reviewed."""
         change = actions.review_emergency(actor=self.user, change_id=id, **self.valid(RemarkSerializer))
         return change_answer(self.user, change)
 
@@ -64,5 +67,6 @@ class ReviewEmergency(Route):
 class Comments(Route):
     @extend_schema(request=CommentSerializer, responses={201: CommentSerializer})
     def post(self, request: Request, id: int) -> Response:
+        """Comment on a change."""
         comment = actions.add_comment(actor=self.user, change_id=id, **self.valid(CommentSerializer))
         return Response(CommentSerializer(comment).data, 201)

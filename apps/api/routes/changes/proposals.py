@@ -90,6 +90,7 @@ class Changes(_TakesDocuments):
 
     @extend_schema(operation_id="changes_list", responses=ChangeRowSerializer(many=True))
     def get(self, request: Request) -> Response:
+        """List changes."""
         return self.page_of(visible_changes(self.user), ChangeRowSerializer)
 
     @extend_schema(
@@ -120,6 +121,7 @@ class Changes(_TakesDocuments):
 class OneChange(_TakesDocuments):
     @extend_schema(responses=ChangeSerializer)
     def get(self, request: Request, id: int) -> Response:
+        """Read a change, with its gates and items."""
         return change_answer(self.user, get_change(self.user, id))
 
     @extend_schema(request={"application/json": bodies.AmendmentSerializer}, responses=ChangeSerializer)
@@ -139,6 +141,7 @@ class Replan(Route):
 class BackgroundPlan(Route):
     @extend_schema(responses=BackgroundPlanSerializer)
     def get(self, request: Request, id: UUID) -> Response:
+        """Poll a plan that is made in the background."""
         return Response(BackgroundPlanSerializer(get_plan_job(self.user, id), context={"user": self.user}).data)
 
 

@@ -87,7 +87,7 @@ class TeamCapacity(Route):
         operation_id="capacity_teams", parameters=[CapacityQuery], responses=TeamCapacitySerializer(many=True)
     )
     def get(self, request: Request) -> Response:
-        """The same figures, added up for each team."""
+        """Capacity figures, added up for each team."""
         page = self.paginate_queryset(capacity.totals(_rows(self))[1])  # type: ignore[arg-type]
         return self.get_paginated_response(TeamCapacitySerializer(page, many=True).data)
 
@@ -95,7 +95,7 @@ class TeamCapacity(Route):
 class CapacityCsv(Download):
     @extend_schema(operation_id="capacity_csv", parameters=[CapacityQuery], responses={(200, "text/csv"): str})
     def get(self, request: Request) -> HttpResponse:
-        """Every row of the list."""
+        """The capacity list as CSV."""
         return self.file("capacity.csv", "text/csv", capacity.capacity_csv(_rows(self)))
 
 
@@ -109,7 +109,7 @@ class CapacitySettings(Route):
         operation_id="capacity_settings_set", request=CapacitySettingsSerializer, responses=CapacitySettingsSerializer
     )
     def put(self, request: Request) -> Response:
-        """For site admins. Costs are worked out at the current prices, for past days too."""
+        """Set prices and idle days (site admins). Costs are worked out at the current prices, for past days too."""
         require_admin(self.user)
         capacity.set_capacity_policy(actor=self.user, **self.valid(CapacitySettingsSerializer))
         return self.get(request)

@@ -73,8 +73,8 @@ class ChartQuery(serializers.Serializer[Any]):
     compare = serializers.IntegerField(required=False, help_text="The id of a second service.")
 
 
-def _charts(route: Route, service_id: int) -> ServiceCharts:
-    service = get_service(route.user, service_id)
+def _charts(route: Route, id: int) -> ServiceCharts:
+    service = get_service(route.user, id)
     query = route.valid(ChartQuery, route.request.query_params)
     return service_charts(
         service,
@@ -86,16 +86,16 @@ def _charts(route: Route, service_id: int) -> ServiceCharts:
 
 class ServiceMetrics(Route):
     @extend_schema(operation_id="services_metrics", parameters=[ChartQuery], responses=ServiceMetricsSerializer)
-    def get(self, request: Request, service_id: int) -> Response:
+    def get(self, request: Request, id: int) -> Response:
         """The service's panels, in base units. A Prometheus that fails gives panels in the state `error`."""
-        return Response(ServiceMetricsSerializer(_charts(self, service_id)).data)
+        return Response(ServiceMetricsSerializer(_charts(self, id)).data)
 
 
 class ServiceMetricsCsv(Download):
     @extend_schema(operation_id="services_metrics_csv", parameters=[ChartQuery], responses={(200, "text/csv"): str})
-    def get(self, request: Request, service_id: int) -> HttpResponse:
-        """The same panels, with a row for each point."""
-        return self.file(f"service-{service_id}-metrics.csv", "text/csv", charts_csv(_charts(self, service_id).panels))
+    def get(self, request: Request, id: int) -> HttpResponse:
+        """A service's panels as CSV, with a row for each point."""
+        return self.file(f"service-{id}-metrics.csv", "text/csv", charts_csv(_charts(self, id).panels))
 
 
 class TrafficCellSerializer(serializers.Serializer[Any]):
@@ -132,7 +132,7 @@ class Traffic(Route):
 
 
 urlpatterns = [
-    path("services/<int:service_id>/metrics/", ServiceMetrics.as_view(), name="service-metrics"),
-    path("services/<int:service_id>/metrics/csv/", ServiceMetricsCsv.as_view(), name="service-metrics-csv"),
+    path("services/<int:id>/metrics/", ServiceMetrics.as_view(), name="service-metrics"),
+    path("services/<int:id>/metrics/csv/", ServiceMetricsCsv.as_view(), name="service-metrics-csv"),
     path("metrics/traffic/", Traffic.as_view(), name="traffic"),
 ]

@@ -43,36 +43,36 @@ class PrometheusCheckSerializer(serializers.Serializer[Any]):
 
 class Prometheus(Route):
     @extend_schema(operation_id="clusters_prometheus_retrieve", responses=PrometheusSerializer)
-    def get(self, request: Request, name: str) -> Response:
-        """The settings, without the credentials."""
-        source = sources.source_of(sources.administered_cluster(self.user, name))
+    def get(self, request: Request, cluster: str) -> Response:
+        """A cluster's Prometheus settings, without the credentials."""
+        source = sources.source_of(sources.administered_cluster(self.user, cluster))
         if source is None:
             raise NotFound("This cluster has no Prometheus.")
         return Response(PrometheusSerializer(source).data)
 
     @extend_schema(operation_id="clusters_prometheus_set", request=PrometheusSerializer, responses=PrometheusSerializer)
-    def put(self, request: Request, name: str) -> Response:
-        """Fields that are left out stay as they are, but a new URL clears the login. So does an empty token."""
-        cluster = sources.administered_cluster(self.user, name)
-        source = sources.set_source(actor=self.user, cluster=cluster, **self.valid(PrometheusSerializer))
+    def put(self, request: Request, cluster: str) -> Response:
+        """Set a cluster's Prometheus. Omitted fields stay, but a new URL or an empty token clears the login."""
+        found = sources.administered_cluster(self.user, cluster)
+        source = sources.set_source(actor=self.user, cluster=found, **self.valid(PrometheusSerializer))
         return Response(PrometheusSerializer(source).data)
 
     @extend_schema(operation_id="clusters_prometheus_remove", responses={204: None})
-    def delete(self, request: Request, name: str) -> Response:
+    def delete(self, request: Request, cluster: str) -> Response:
         """Disconnects the cluster from its Prometheus, and forgets the credentials."""
-        sources.remove_source(actor=self.user, cluster=sources.administered_cluster(self.user, name))
+        sources.remove_source(actor=self.user, cluster=sources.administered_cluster(self.user, cluster))
         return Response(status=204)
 
 
 class PrometheusCheck(Route):
     @extend_schema(operation_id="clusters_prometheus_check", request=None, responses=PrometheusCheckSerializer)
-    def post(self, request: Request, name: str) -> Response:
+    def post(self, request: Request, cluster: str) -> Response:
         """Sends one query with the stored settings."""
-        check = sources.check_source(sources.administered_cluster(self.user, name))
+        check = sources.check_source(sources.administered_cluster(self.user, cluster))
         return Response(PrometheusCheckSerializer(check).data)
 
 
 urlpatterns = [
-    path("clusters/<str:name>/prometheus/", Prometheus.as_view(), name="prometheus"),
-    path("clusters/<str:name>/prometheus/check/", PrometheusCheck.as_view(), name="prometheus-check"),
+    path("clusters/<str:cluster>/prometheus/", Prometheus.as_view(), name="prometheus"),
+    path("clusters/<str:cluster>/prometheus/check/", PrometheusCheck.as_view(), name="prometheus-check"),
 ]

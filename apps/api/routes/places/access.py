@@ -65,7 +65,7 @@ class RbacManifestSerializer(serializers.Serializer[Any]):
 class Check(Route):
     @extend_schema(request=None, parameters=[CheckQuerySerializer], responses=ClusterCheckSerializer)
     def post(self, request: Request, cluster: str) -> Response:
-        """A cluster that does not answer is a finding, so the status is still 200."""
+        """Check a cluster. One that does not answer is a finding, so the status is still 200."""
         found = queries.get_cluster(self.user, cluster)
         findings = check_access(
             actor=self.user, cluster=found, **self.valid(CheckQuerySerializer, request.query_params)

@@ -76,10 +76,12 @@ class _ClusterRoute(PlaceRoute):
 class Clusters(_ClusterRoute):
     @extend_schema(operation_id="clusters_list", responses=ShownClusterSerializer(many=True))
     def get(self, request: Request) -> Response:
+        """List clusters."""
         return self.page_of(queries.visible_clusters(self.user), ShownClusterSerializer)
 
     @extend_schema(request=NewClusterSerializer, responses={201: ShownClusterSerializer})
     def post(self, request: Request) -> Response:
+        """Register a cluster (site admins)."""
         cluster = register_with_prometheus(actor=self.user, **self.settings_in(NewClusterSerializer))
         return self.shown(cluster, 201)
 
@@ -87,16 +89,18 @@ class Clusters(_ClusterRoute):
 class OneCluster(_ClusterRoute):
     @extend_schema(responses=ShownClusterSerializer)
     def get(self, request: Request, cluster: str) -> Response:
+        """Read a cluster."""
         return self.shown(queries.get_cluster(self.user, cluster))
 
     @extend_schema(request=ClusterSerializer, responses=ShownClusterSerializer)
     def patch(self, request: Request, cluster: str) -> Response:
-        """A new server, CA or TLS name clears the stored credentials, unless they are given again."""
+        """Edit a cluster (site admins). A new server, CA or TLS name clears the credentials, unless they are given."""
         found = queries.get_cluster(self.user, cluster)
         settings = self.settings_in(ClusterSerializer, found)
         return self.shown(actions.update_cluster(actor=self.user, cluster=found, **settings))
 
     @extend_schema(responses={204: None})
     def delete(self, request: Request, cluster: str) -> Response:
+        """Remove a cluster (site admins)."""
         actions.remove_cluster(actor=self.user, cluster=queries.get_cluster(self.user, cluster))
         return Response(status=204)

@@ -88,10 +88,12 @@ class FreezeSerializer(Exact):
 class Environments(PlaceRoute):
     @extend_schema(operation_id="environments_list", responses=EnvironmentSerializer(many=True))
     def get(self, request: Request) -> Response:
+        """List environments."""
         return self.page_of(queries.visible_environments(self.user), EnvironmentSerializer)
 
     @extend_schema(request=EnvironmentSerializer, responses={201: EnvironmentSerializer})
     def post(self, request: Request) -> Response:
+        """Create an environment (site admins)."""
         created = actions.create_environment(actor=self.user, **self.settings_in(EnvironmentSerializer))
         return Response(EnvironmentSerializer(created).data, status=201)
 
@@ -99,16 +101,19 @@ class Environments(PlaceRoute):
 class OneEnvironment(PlaceRoute):
     @extend_schema(responses=EnvironmentSerializer)
     def get(self, request: Request, environment: str) -> Response:
+        """Read an environment's rules."""
         return Response(EnvironmentSerializer(queries.get_environment(self.user, environment)).data)
 
     @extend_schema(request=EnvironmentSerializer, responses=EnvironmentSerializer)
     def patch(self, request: Request, environment: str) -> Response:
+        """Edit an environment's rules (site admins)."""
         found = queries.get_environment(self.user, environment)
         actions.update_environment(actor=self.user, environment=found, **self.settings_in(EnvironmentSerializer, found))
         return Response(EnvironmentSerializer(found).data)
 
     @extend_schema(responses={204: None})
     def delete(self, request: Request, environment: str) -> Response:
+        """Remove an environment (site admins)."""
         actions.remove_environment(actor=self.user, environment=queries.get_environment(self.user, environment))
         return Response(status=204)
 
@@ -116,11 +121,13 @@ class OneEnvironment(PlaceRoute):
 class Freezes(PlaceRoute):
     @extend_schema(operation_id="environments_freezes_list", responses=FreezeSerializer(many=True))
     def get(self, request: Request, environment: str) -> Response:
+        """List an environment's freezes."""
         freezes = queries.get_environment(self.user, environment).freezes.select_related("created_by")
         return self.page_of(freezes, FreezeSerializer)
 
     @extend_schema(request=FreezeSerializer, responses={201: FreezeSerializer})
     def post(self, request: Request, environment: str) -> Response:
+        """Add a freeze (site admins)."""
         found = queries.get_environment(self.user, environment)
         values = self.settings_in(FreezeSerializer)
         reason = values.pop("reason")
@@ -131,10 +138,12 @@ class Freezes(PlaceRoute):
 class OneFreeze(PlaceRoute):
     @extend_schema(responses=FreezeSerializer)
     def get(self, request: Request, environment: str, freeze_id: int) -> Response:
+        """Read a freeze."""
         return Response(FreezeSerializer(queries.get_freeze(self.user, environment, freeze_id)).data)
 
     @extend_schema(request=FreezeSerializer, responses=FreezeSerializer)
     def patch(self, request: Request, environment: str, freeze_id: int) -> Response:
+        """Edit a freeze (site admins)."""
         freeze = queries.get_freeze(self.user, environment, freeze_id)
         values = self.settings_in(FreezeSerializer, freeze)
         reason = values.pop("reason", freeze.reason)
@@ -145,5 +154,6 @@ class OneFreeze(PlaceRoute):
 
     @extend_schema(responses={204: None})
     def delete(self, request: Request, environment: str, freeze_id: int) -> Response:
+        """Remove a freeze (site admins)."""
         actions.remove_freeze(actor=self.user, freeze=queries.get_freeze(self.user, environment, freeze_id))
         return Response(status=204)

@@ -56,17 +56,20 @@ class AllNamespaces(Route):
 
     @extend_schema(responses=NamespaceSerializer(many=True))
     def get(self, request: Request) -> Response:
+        """List your teams' namespaces in every cluster."""
         return self.page_of(queries.visible_namespaces(self.user), NamespaceSerializer)
 
 
 class Namespaces(PlaceRoute):
     @extend_schema(operation_id="clusters_namespaces_list", responses=NamespaceSerializer(many=True))
     def get(self, request: Request, cluster: str) -> Response:
+        """List a cluster's granted namespaces."""
         found = queries.get_cluster(self.user, cluster)
         return self.page_of(queries.visible_namespaces(self.user).filter(cluster=found), NamespaceSerializer)
 
     @extend_schema(request=NamespaceSerializer, responses={201: NamespaceSerializer})
     def post(self, request: Request, cluster: str) -> Response:
+        """Grant a namespace to a team (site admins)."""
         found = queries.get_cluster(self.user, cluster)
         granted = actions.grant_namespace(actor=self.user, cluster=found, **self.settings_in(NamespaceSerializer))
         return Response(NamespaceSerializer(granted).data, status=201)
@@ -75,16 +78,18 @@ class Namespaces(PlaceRoute):
 class OneNamespace(PlaceRoute):
     @extend_schema(responses=NamespaceSerializer)
     def get(self, request: Request, cluster: str, namespace: str) -> Response:
+        """Read a grant, with its pod policy."""
         return Response(NamespaceSerializer(queries.get_namespace(self.user, cluster, namespace)).data)
 
     @extend_schema(request=NamespaceSerializer, responses=NamespaceSerializer)
     def patch(self, request: Request, cluster: str, namespace: str) -> Response:
-        """The settings of `pod_policy` that are not given stay as they are."""
+        """Edit a grant (site admins). The settings of `pod_policy` that are not given stay as they are."""
         found = queries.get_namespace(self.user, cluster, namespace)
         actions.update_namespace(actor=self.user, namespace=found, **self.settings_in(NamespaceSerializer, found))
         return Response(NamespaceSerializer(found).data)
 
     @extend_schema(responses={204: None})
     def delete(self, request: Request, cluster: str, namespace: str) -> Response:
+        """Revoke a grant (site admins)."""
         actions.revoke_namespace(actor=self.user, namespace=queries.get_namespace(self.user, cluster, namespace))
         return Response(status=204)
