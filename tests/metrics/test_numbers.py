@@ -103,6 +103,13 @@ def test_a_counters_first_burst_counts_in_full(lab, before):
     assert events(panels["requests"]) == pytest.approx(60, rel=0.01)
 
 
+def test_a_burst_in_a_pods_first_moments_counts_once(lab):
+    service, born = lab.service(), -600 - int(time.time()) % 15 + 7
+    lab.pod(service, since=born).curve(SUCCESSES, lambda moment: 60 if moment > born else 0, model="iris")
+
+    assert events(lab.panels(service)["requests"]) == pytest.approx(60, rel=0.01)
+
+
 def test_an_old_counter_is_no_burst_when_scraping_begins_or_resumes(lab):
     service = lab.service()
     lab.pod(service, "new", since=-600).gauge(SUCCESSES, 1_000_000)

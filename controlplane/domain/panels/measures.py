@@ -35,18 +35,18 @@ def _rate_from_birth(counter: str, scope: Scope) -> str:
     """`rate` alone undercounts a counter's first events, which for errors may be all of them.
 
     It misses what a new counter holds by its first scrape, so one that its pod was just seen without is read as having
-    started from zero. And it cuts its estimate short next to a zero, which `delta` does not.
+    started from zero. And it cuts its estimate short next to a zero, which `delta` does not. Both reach back past a
+    young series' first sample and so overcount, which is why its growth is taken as it stands.
     """
     recent = f"{counter}[{scope.window}]"
     if scope.timing is None:
         return f"rate({recent})"
     span = scope.timing.span
     scrapes = f"max by ({POD}) (sum_over_time({scope.series('up')}[{scope.window}]))"
-    new = (
-        f"({counter} unless {counter} offset {span}s)"
-        f" and count_over_time({recent}) < on ({POD}) group_left () {scrapes}"
-    )
-    unbroken = f"(({new}) / {span} or delta({recent}) / {scope.timing.window}) and resets({recent}) == 0"
+    young = f"({counter} unless {counter} offset {span}s)"
+    is_new = f"count_over_time({recent}) < on ({POD}) group_left () {scrapes}"
+    grown = f"{young} - (0 * ({is_new}) or min_over_time({recent}))"
+    unbroken = f"(({grown}) / {span} or delta({recent}) / {scope.timing.window}) and resets({recent}) == 0"
     return f"(({unbroken}) or rate({recent}))"
 
 
