@@ -36,6 +36,8 @@ def broker(tmp_path_factory):
 @pytest.fixture(scope="session")
 def forks(broker, django_db_setup):
     """Makes processes that have Modelward loaded already, which saves seconds for each."""
+    if connection.vendor != "postgresql":
+        pytest.skip("needs PostgreSQL")
     server = os.environ["DATABASE_URL"].partition("?")[0].rpartition("/")[0]
     variables = {
         "DATABASE_URL": f"{server}/{connection.settings_dict['NAME']}",
