@@ -1,5 +1,7 @@
 import pytest
 
+from controlplane import tallies
+
 pytest_plugins = [
     "tests.support.programs",
     "tests.support.sandbox",
@@ -9,6 +11,13 @@ pytest_plugins = [
     "tests.support.workers",
     "tests.support.populated",
 ]
+
+
+@pytest.fixture(autouse=True)
+def no_pending_counts():
+    """A request stores what its process has counted, so an error that one test logs would be a query in the next."""
+    with tallies.handing_over():
+        pass
 
 
 @pytest.hookimpl(tryfirst=True)
